@@ -2,6 +2,8 @@
 #ifndef HEC_CORE_PROGRAM_H
 #define HEC_CORE_PROGRAM_H
 
+#include "core/status.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -66,6 +68,15 @@ void *hec_workspace(hec_context *context);
 // of all tasks together: small launches stay on the calling thread.
 void hec_launch(hec_context *context, hec_kernel *kernel, int64_t index, int64_t tasks,
                 int64_t cost, const hec_argument *arguments);
+
+// Makes the running call return `status`; the first failure wins. Any thread of the call may fail.
+void hec_fail(hec_context *context, hec_status status);
+bool hec_failed(hec_context *context);
+
+// State that another part of the runtime keeps for the length of one `run`. The runtime calls
+// `release` when `run` returns, whether or not it failed.
+void hec_attach(hec_context *context, void *state, void (*release)(void *state));
+void *hec_attached(hec_context *context);
 
 #ifdef __cplusplus
 }
