@@ -1,0 +1,28 @@
+#include "core/status.h"
+
+const char *hec_status_message(hec_status status) {
+  switch (status) {
+  case HEC_OK: return "success";
+  case HEC_ERROR_NULL_POINTER: return "a pointer is null";
+  case HEC_ERROR_MISALIGNED: return "a buffer does not start on an 8-byte boundary";
+  case HEC_ERROR_RESULTS_OVERLAP: return "two results overlap";
+  case HEC_ERROR_BATCH_OVERLAP:
+    return "in either order, a result of the batch would overwrite an operand of a later item";
+  case HEC_ERROR_WRONG_KEY:
+    return "a prepared key is of another program, code path or group of keys";
+  case HEC_ERROR_INVALID_ARGUMENT: return "an index, size or scale is out of range";
+  case HEC_ERROR_BUSY: return "the context is running another call; give each thread a clone";
+  case HEC_ERROR_OUT_OF_MEMORY: return "out of memory";
+  case HEC_ERROR_THREAD_COUNT:
+    return "the thread count (HEC_NUM_THREADS) must be a whole number from 1 to 1024";
+  case HEC_ERROR_THREAD_START: return "the system refused to start a thread; ask for fewer";
+  case HEC_ERROR_UNSUPPORTED_CPU:
+    return "this CPU lacks the instructions of the target; compile with --target=cpu";
+  case HEC_ERROR_EVEN_AUTOMORPHISM: return "the exponent of an automorphism is even";
+  case HEC_ERROR_NO_RANDOMNESS: return "the system's random source is not available";
+  case HEC_ERROR_NOT_FINITE: return "a value is NaN or infinite";
+  case HEC_ERROR_VALUE_TOO_LARGE:
+    return "a scaled value does not fit its modulus or a double; check the scale";
+  }
+  return "unknown status";
+}
