@@ -10,6 +10,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/StaticMLIR.cmake)
 include(cmake/Libraries.cmake)
+include(cmake/Embed.cmake)
 
 add_subdirectory(dialects)
 add_subdirectory(compiler)

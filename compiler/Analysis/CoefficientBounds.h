@@ -19,7 +19,12 @@ public:
   Interval of(mlir::Value value);
 
 private:
+  /// Needs the intervals of the operands that are integer polynomials.
+  Interval derive(mlir::Operation *op);
+
   llvm::DenseMap<mlir::Value, Interval> known;
+  /// Polynomials of degree zero, whose products sum no terms.
+  llvm::DenseSet<mlir::Value> constants;
 };
 
 } // namespace hec

@@ -24,6 +24,9 @@ def Poly_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kSecret = "poly.secret";
     /// On a private function whose body runs on the runtime's big integers.
     static constexpr ::llvm::StringLiteral kBigint = "poly.bigint";
+
+  private:
+    void registerTypesAndAttributes();
   }];
 }
 
@@ -49,6 +52,11 @@ def Poly_ElementType : TypeDef<Poly_Dialect, "Element"> {
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
+    /// Like `getChecked`, but drops roots that are all the smallest.
+    static ElementType getCanonical(::llvm::function_ref<::mlir::InFlightDiagnostic()> emitError,
+                                    ::mlir::MLIRContext *context, int64_t degree,
+                                    ::llvm::ArrayRef<BigAttr> moduli,
+                                    ::llvm::ArrayRef<uint64_t> roots);
     BigInt getModulus() const;
     /// Whether every modulus is a prime = 1 mod 2N, below 2^64.
     bool hasNtt() const;
@@ -99,14 +107,14 @@ def Poly_ScaleOp : Poly_Op<"scale", [SameOperandsAndResultType]> {
   let summary = "the product with a compile-time integer; -1 negates";
   let arguments = (ins Poly_Any:$input, Poly_BigAttr:$factor);
   let results = (outs Poly_Any:$result);
-  let assemblyFormat = "$input `by` $factor attr-dict `:` type($result)";
+  let assemblyFormat = "$input `by` custom<Big>($factor) attr-dict `:` type($result)";
 }
 
 def Poly_ConstantOp : Poly_Op<"constant"> {
   let summary = "a compile-time integer as the constant polynomial";
   let arguments = (ins Poly_BigAttr:$value);
   let results = (outs Poly_IntType:$result);
-  let assemblyFormat = "$value attr-dict `:` qualified(type($result))";
+  let assemblyFormat = "custom<Big>($value) attr-dict `:` qualified(type($result))";
 }
 
 def Poly_ScalarOp : Poly_Op<"scalar"> {
@@ -144,7 +152,9 @@ class Poly_DivOp<string mnemonic, string about> : Poly_Op<mnemonic, [SameOperand
   let summary = about;
   let arguments = (ins Poly_IntType:$input, Poly_BigAttr:$divisor);
   let results = (outs Poly_IntType:$result);
-  let assemblyFormat = "$input `by` $divisor attr-dict `:` qualified(type($result))";
+  let assemblyFormat = [{
+    $input `by` custom<Big>($divisor) attr-dict `:` qualified(type($result))
+  }];
   let hasVerifier = 1;
 }
 
