@@ -112,13 +112,6 @@ static size_t bind(hec_context *context, const batch *call, size_t item) {
   return staged;
 }
 
-static void run(hec_context *context, const hec_function *function) {
-  function->run(context, context->arguments);
-  if (!context->attached) return;
-  context->release_attached(context->attached);
-  context->attached = NULL;
-}
-
 hec_status hec_call_batch(hec_context *context, size_t function, size_t count,
                           const void *const *arguments) {
   if (!context || !arguments) return HEC_ERROR_NULL_POINTER;
@@ -134,7 +127,7 @@ hec_status hec_call_batch(hec_context *context, size_t function, size_t count,
   if (!hec_acquire(context)) return HEC_ERROR_BUSY;
   for (size_t i = 0; i < count && !hec_failed(context); ++i) {
     size_t staged = bind(context, &call, call.forward ? i : count - 1 - i);
-    run(context, call.function);
+    call.function->run(context, context->arguments);
     if (call.function->secret) hec_wipe(context->staging, staged);
   }
   if (call.function->secret) hec_wipe_scratch(context);
@@ -159,7 +152,7 @@ static hec_status fill_key(hec_context *context, const void *const *keys, hec_ke
   context->arguments[0] = key->bytes;
   for (size_t i = 1; i < preparer->parameter_count; ++i)
     context->arguments[i] = (void *)keys[i - 1];
-  run(context, preparer);
+  preparer->run(context, context->arguments);
   if (preparer->secret) hec_wipe_scratch(context);
   return hec_release(context);
 }

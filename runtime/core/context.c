@@ -53,7 +53,7 @@ static hec_status build_tables(hec_context *context) {
   context->tables->bytes = hec_allocate(context->variant->table_bytes);
   if (!context->tables->bytes) return HEC_ERROR_OUT_OF_MEMORY;
   if (context->variant->build_tables) context->variant->build_tables(context);
-  return atomic_load(&context->status);
+  return hec_release(context);
 }
 
 // Builds tables where there are none to share.

@@ -73,8 +73,8 @@ void hec_launch(hec_context *context, hec_kernel *kernel, int64_t index, int64_t
 void hec_fail(hec_context *context, hec_status status);
 bool hec_failed(hec_context *context);
 
-// State that another part of the runtime keeps for the length of one `run`. The runtime calls
-// `release` when `run` returns, whether or not it failed.
+// State that another part of the runtime keeps for the length of one call. The runtime calls
+// `release` when the call ends, whether or not it failed.
 void hec_attach(hec_context *context, void *state, void (*release)(void *state));
 void *hec_attached(hec_context *context);
 

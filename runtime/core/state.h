@@ -49,6 +49,8 @@ static inline bool hec_acquire(hec_context *context) {
 
 // Returns the first failure since the context was acquired.
 static inline hec_status hec_release(hec_context *context) {
+  if (context->attached) context->release_attached(context->attached);
+  context->attached = NULL;
   hec_status status = atomic_load_explicit(&context->status, memory_order_relaxed);
   atomic_store_explicit(&context->busy, false, memory_order_release);
   return status;
