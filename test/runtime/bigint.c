@@ -17,7 +17,10 @@ static void expect_row(hec_context *context, int64_t slot, uint64_t modulus, con
 }
 
 static void expect_integers(hec_context *context, int64_t slot, const int64_t start[4]) {
-  expect_row(context, slot, 0, (const uint64_t *)start, 4);
+  enum { MODULUS = 1000003 };
+  uint64_t residues[4];
+  for (int i = 0; i < 4; ++i) residues[i] = (uint64_t)(start[i] + MODULUS) % MODULUS;
+  expect_row(context, slot, MODULUS, residues, 4);
 }
 
 static void test_ntt(hec_context *context, void *const *arguments) {
@@ -78,6 +81,11 @@ static void test_word_product(hec_context *context, void *const *arguments) {
   hec_big_load_rows(context, 1, words, 2, 2, &modulus, 1);
   hec_big_mul(context, 2, 0, 1);
   expect_row(context, 2, modulus, (uint64_t[]){229641522601752, 0}, 2);
+
+  const uint64_t top[] = {UINT64_MAX, 0}, two_to_the_64 = 0;
+  hec_big_load_rows(context, 3, top, 0, 2, &two_to_the_64, 1);
+  hec_big_mul(context, 4, 3, 3);
+  expect_row(context, 4, two_to_the_64, (uint64_t[]){1, 0}, 2);
 }
 
 // The factors are centered modulo 2^bits. Their product is compared in LIMBS limbs.
