@@ -1,4 +1,4 @@
-// The runtime's allocator. Not for callers.
+// Aligned allocation, and wiping.
 #ifndef HEC_CORE_MEMORY_H
 #define HEC_CORE_MEMORY_H
 

@@ -23,6 +23,8 @@ const char *hec_status_message(hec_status status) {
   case HEC_ERROR_NOT_FINITE: return "a value is NaN or infinite";
   case HEC_ERROR_VALUE_TOO_LARGE:
     return "a scaled value does not fit its modulus or a double; check the scale";
+  case HEC_ERROR_WRONG_EXPORT:
+    return "the program has no export of that name with the expected parameters and sizes";
   }
   return "unknown status";
 }

@@ -23,6 +23,7 @@ typedef enum hec_status {
   HEC_ERROR_NO_RANDOMNESS,
   HEC_ERROR_NOT_FINITE,
   HEC_ERROR_VALUE_TOO_LARGE,
+  HEC_ERROR_WRONG_EXPORT,
 } hec_status;
 
 // A constant string that names the cause.
