@@ -14,4 +14,5 @@ include(cmake/Embed.cmake)
 
 add_subdirectory(dialects)
 add_subdirectory(compiler)
+add_subdirectory(frontends)
 add_subdirectory(tools)

@@ -26,10 +26,6 @@ Interval fastLiftRange(poly::ElementType ring) {
   return {0, high};
 }
 
-BigInt roundDiv(const BigInt &value, const BigInt &divisor) {
-  return floorDiv(2 * value + divisor, 2 * divisor);
-}
-
 } // namespace
 
 Interval CoefficientBounds::of(Value value) {

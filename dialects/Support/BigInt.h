@@ -26,6 +26,11 @@ inline bool isPowerOfTwo(const BigInt &value) {
 
 BigInt floorDiv(const BigInt &value, const BigInt &divisor);
 
+/// The nearest quotient by a positive divisor; ties round up.
+inline BigInt roundDiv(const BigInt &value, const BigInt &divisor) {
+  return floorDiv(2 * value + divisor, 2 * divisor);
+}
+
 /// In [0, modulus), whatever the sign of `value`.
 BigInt floorMod(const BigInt &value, const BigInt &modulus);
 

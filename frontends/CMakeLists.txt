@@ -1,0 +1,2 @@
+hec_library(hecFrontends DIRECTORIES builder he LINK hecCompiler)
+hec_embed(hecFrontends standardLibrary DIRECTORY stdlib PATTERNS *.he)

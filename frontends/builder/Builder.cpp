@@ -1,0 +1,276 @@
+#include "frontends/builder/Builder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using llvm::dyn_cast;
+using llvm::isa;
+
+namespace hec::builder {
+namespace {
+
+bool isEitherInteger(const Value &value) { return value.asInteger() || value.asRunTimeInt(); }
+
+/// Null unless `value` is a run-time value of that type.
+template <typename T> mlir::TypedValue<T> runTime(const Value &value) {
+  return llvm::dyn_cast_if_present<mlir::TypedValue<T>>(value.asPolynomial());
+}
+
+llvm::StringRef nameOf(Lift kind) {
+  switch (kind) {
+  case Lift::Centered: return "centered";
+  case Lift::Unsigned: return "unsigned";
+  case Lift::Fast: return "fast_lift";
+  }
+  llvm_unreachable("unknown lift");
+}
+
+llvm::StringRef remedyForMismatch(mlir::Type lhs, mlir::Type rhs) {
+  if (poly::degreeOf(lhs) != poly::degreeOf(rhs)) return "their degrees must agree";
+  if (isa<poly::IntType>(lhs) || isa<poly::IntType>(rhs))
+    return "reduce the integer polynomial with R(z), or lift the element with centered(a)";
+  return "bring both into one ring with R(a) or R(centered(a))";
+}
+
+} // namespace
+
+Builder::Builder(mlir::ModuleOp module)
+    : module(module), ir(module.getContext()), here(module.getLoc()) {
+  context()->loadDialect<poly::PolyDialect, mlir::arith::ArithDialect, mlir::func::FuncDialect>();
+}
+
+mlir::Location Builder::location() const {
+  if (callers.empty()) return here;
+  return mlir::CallSiteLoc::get(here, llvm::to_vector(llvm::reverse(callers)));
+}
+
+Builder::Call::Call(Builder &builder) : builder(builder) {
+  if (builder.callers.size() == kMostCalls)
+    builder.fail("calls nest more than {0} deep; give the recursion a base case, or use 'for'",
+                 kMostCalls);
+  builder.callers.push_back(builder.here);
+}
+
+BigInt Builder::integer(const Value &value, const llvm::Twine &role) const {
+  if (std::optional<BigInt> integer = value.asInteger()) return *integer;
+  fail("{0} must be a compile-time integer, not {1}{2}", role.str(), describe(value),
+       value.as<Real>() ? "; use round(x), or // to divide" : "");
+}
+
+int64_t Builder::smallInteger(const Value &value, const llvm::Twine &role) const {
+  BigInt number = integer(value, role);
+  if (!number.fits_slong_p()) fail("{0} is out of range: {1}", role.str(), spell(value));
+  return number.get_si();
+}
+
+llvm::ArrayRef<Value> Builder::items(const Value &value, const llvm::Twine &role) const {
+  if (const auto *sequence = value.as<Sequence>()) return sequence->items;
+  fail("{0} must be a list or a tuple, not {1}", role.str(), describe(value));
+}
+
+void Builder::checkBits(const BigInt &bits) const {
+  if (bits > kMostBits)
+    fail("this needs numbers of about {0} bits, and the limit is {1}", spell(bits), kMostBits);
+}
+
+void Builder::checkItems(const BigInt &count) const {
+  if (count > kMostItems)
+    fail("this would hold {0} items, and the limit is {1}", spell(count), kMostItems);
+}
+
+int Builder::depthAround(llvm::ArrayRef<Value> parts) const {
+  int depth = 0;
+  for (const Value &part : parts)
+    if (const auto *object = part.as<Object>()) depth = std::max(depth, object->depth);
+  if (depth == kMostValueLevels)
+    fail("values nest more than {0} deep; use a flat list", kMostValueLevels);
+  return depth + 1;
+}
+
+Value Builder::sequence(std::vector<Value> items, bool isTuple) const {
+  checkItems(items.size());
+  auto sequence = std::make_shared<Sequence>();
+  sequence->depth = depthAround(items);
+  sequence->items = std::move(items);
+  sequence->isTuple = isTuple;
+  return sequence;
+}
+
+poly::ElementType Builder::ring(const Value &degree, const Value &moduli,
+                                const Value &roots) const {
+  auto oneOrMany = [](const Value &value) {
+    const auto *sequence = value.as<Sequence>();
+    return sequence ? llvm::ArrayRef(sequence->items) : llvm::ArrayRef(value);
+  };
+  int64_t checkedDegree = smallInteger(degree, "the degree");
+  llvm::SmallVector<poly::BigAttr> basis;
+  for (const Value &modulus : oneOrMany(moduli))
+    basis.push_back(poly::BigAttr::get(context(), integer(modulus, "a modulus")));
+  llvm::SmallVector<uint64_t> words;
+  for (const Value &root : roots.isNone() ? llvm::ArrayRef<Value>() : oneOrMany(roots)) {
+    BigInt number = integer(root, "a root");
+    if (!number.fits_ulong_p()) fail("a root must lie below its prime, not at {0}", spell(root));
+    words.push_back(number.get_ui());
+  }
+
+  // The dialect's verifier holds the rules for rings.
+  std::string problem;
+  mlir::ScopedDiagnosticHandler capture(
+      context(), [&](mlir::Diagnostic &diagnostic) { problem = diagnostic.str(); });
+  auto ring = poly::ElementType::getCanonical([&] { return mlir::emitError(here); }, context(),
+                                              checkedDegree, basis, words);
+  if (!ring) fail("{0}", problem);
+  return ring;
+}
+
+mlir::Location Builder::nextOperationLocation() {
+  if (!ir.getInsertionBlock())
+    fail("polynomials exist only inside an 'export fn'; move this there");
+  if (++operationCount > kMostOperations)
+    fail("the program has more than {0} operations; split it into several", kMostOperations);
+  return location();
+}
+
+mlir::Value Builder::checked(mlir::Operation *op) {
+  for (mlir::Value operand : op->getOperands()) checkCurrent(operand);
+  mlir::Value result = op->getResult(0);
+  if (isa<poly::IntType>(result.getType())) checkBits(bitLength(bounds.of(result).magnitude()));
+  return result;
+}
+
+void Builder::checkCurrent(mlir::Value value) const {
+  if (value.getParentBlock() != ir.getInsertionBlock())
+    fail("this value belongs to another export; pass it as an argument");
+}
+
+mlir::Type Builder::commonType(llvm::StringRef verb, const Value &lhs, const Value &rhs) const {
+  mlir::Value left = lhs.asPolynomial();
+  mlir::Value right = rhs.asPolynomial();
+  if (left && (isEitherInteger(rhs) || (right && left.getType() == right.getType())))
+    return left.getType();
+  if (right && isEitherInteger(lhs)) return right.getType();
+  fail("cannot {0} {1} and {2}; {3}", verb, describe(lhs), describe(rhs),
+       left && right ? remedyForMismatch(left.getType(), right.getType())
+                     : "a polynomial combines only with polynomials and integers");
+}
+
+mlir::Value Builder::promote(mlir::Type type, const Value &value) {
+  if (mlir::Value polynomial = value.asPolynomial()) return polynomial;
+  auto integers = poly::IntType::get(context(), poly::degreeOf(type));
+  mlir::Value constant = value.asRunTimeInt()
+                             ? create<poly::ScalarOp>(integers, value.asRunTimeInt())
+                             : create<poly::ConstantOp>(integers, integer(value, "a constant"));
+  return type == integers ? constant : create<poly::ReduceOp>(type, constant);
+}
+
+mlir::Value Builder::scale(mlir::Value polynomial, const BigInt &factor) {
+  return factor == 1 ? polynomial : create<poly::ScaleOp>(polynomial, factor);
+}
+
+Value Builder::add(const Value &lhs, const Value &rhs) {
+  mlir::Type type = commonType("add", lhs, rhs);
+  if (lhs.asInteger() == 0) return rhs;
+  if (rhs.asInteger() == 0) return lhs;
+  mlir::Value left = promote(type, lhs);
+  return create<poly::AddOp>(left, promote(type, rhs));
+}
+
+Value Builder::subtract(const Value &lhs, const Value &rhs) {
+  mlir::Type type = commonType("subtract", lhs, rhs);
+  if (lhs.asInteger() == 0) return scale(rhs.asPolynomial(), -1);
+  if (rhs.asInteger() == 0) return lhs;
+  mlir::Value left = promote(type, lhs);
+  return create<poly::SubOp>(left, promote(type, rhs));
+}
+
+Value Builder::multiply(const Value &lhs, const Value &rhs) {
+  mlir::Type type = commonType("multiply", lhs, rhs);
+  if (std::optional<BigInt> factor = lhs.asInteger()) return scale(rhs.asPolynomial(), *factor);
+  if (std::optional<BigInt> factor = rhs.asInteger()) return scale(lhs.asPolynomial(), *factor);
+  mlir::Value left = promote(type, lhs);
+  return create<poly::MulOp>(left, promote(type, rhs));
+}
+
+Value Builder::power(const Value &base, const Value &exponent) {
+  BigInt count = integer(exponent, "the exponent");
+  mlir::Type type = commonType("take the power of", base, exponent);
+  if (count < 0) fail("a polynomial has no negative powers, and the exponent is {0}", spell(count));
+  if (count == 0) return promote(type, BigInt(1));
+  Value result = base;
+  for (int64_t bit = bitLength(count) - 2; bit >= 0; --bit) {
+    result = multiply(result, result);
+    if (mpz_tstbit(count.get_mpz_t(), bit)) result = multiply(result, base);
+  }
+  return result;
+}
+
+Value Builder::lift(Lift kind, const Value &element) {
+  mlir::Value input = runTime<poly::ElementType>(element);
+  if (!input)
+    fail("{0} takes a ring element, not {1}{2}", nameOf(kind), describe(element),
+         element.asPolynomial() ? "; reduce it first with R(z)" : "");
+  if (kind == Lift::Centered) return create<poly::CenteredOp>(input);
+  if (kind == Lift::Unsigned) return create<poly::UnsignedOp>(input);
+  return create<poly::FastLiftOp>(input);
+}
+
+mlir::Value Builder::reduce(poly::ElementType ring, const Value &value) {
+  if (isEitherInteger(value)) return promote(ring, value);
+  auto refuse = [&](llvm::StringRef reason) {
+    fail("cannot reduce {0} into {1}; {2}", describe(value), spell(ring), reason);
+  };
+  mlir::Value input = value.asPolynomial();
+  if (!input) refuse("a ring takes a polynomial or an integer");
+  if (input.getType() == ring) return input;
+  if (poly::degreeOf(input.getType()) != ring.getDegree()) refuse("their degrees must agree");
+  auto from = dyn_cast<poly::ElementType>(input.getType());
+  if (from && from.getModulus() % ring.getModulus() != 0)
+    refuse("the new modulus does not divide the old, so lift it first with centered(a) or "
+           "unsigned(a)");
+  return create<poly::ReduceOp>(ring, input);
+}
+
+Value Builder::divide(Rounding rounding, const Value &dividend, const Value &divisor) {
+  bool nearest = rounding == Rounding::Nearest;
+  BigInt by = integer(divisor, "the divisor");
+  if (by <= 0) fail("the divisor must be positive, not {0}", spell(by));
+  if (std::optional<BigInt> number = dividend.asInteger())
+    return nearest ? roundDiv(*number, by) : floorDiv(*number, by);
+  mlir::Value input = runTime<poly::IntType>(dividend);
+  if (!input)
+    fail("{0} takes an integer polynomial, not {1}{2}", nearest ? "round_div" : "floor_div",
+         describe(dividend),
+         dividend.asPolynomial() ? "; lift it first with centered(a) or unsigned(a)" : "");
+  if (by == 1) return input;
+  return nearest ? create<poly::RoundDivOp>(input, by) : create<poly::FloorDivOp>(input, by);
+}
+
+template <typename Op>
+Value Builder::permute(llvm::StringRef name, const Value &polynomial, const Value &amount) {
+  mlir::Value input = polynomial.asPolynomial();
+  if (!input) fail("{0} takes a polynomial, not {1}", name, describe(polynomial));
+  if (mlir::Value given = amount.asRunTimeInt()) return create<Op>(input, given);
+  std::optional<BigInt> known = amount.asInteger();
+  if (!known) fail("{0} takes an integer as its second argument, not {1}", name, describe(amount));
+  int64_t reduced = floorMod(*known, 2 * poly::degreeOf(input.getType())).get_si();
+  return create<Op>(input, create<mlir::arith::ConstantOp>(ir.getI64IntegerAttr(reduced)));
+}
+
+Value Builder::automorphism(const Value &polynomial, const Value &exponent) {
+  if (std::optional<BigInt> known = exponent.asInteger(); known && *known % 2 == 0)
+    fail("X -> X^g is an automorphism only for an odd g, and g is {0}", spell(exponent));
+  return permute<poly::AutomorphismOp>("automorphism", polynomial, exponent);
+}
+
+Value Builder::shift(const Value &polynomial, const Value &amount) {
+  return permute<poly::ShiftOp>("shift", polynomial, amount);
+}
+
+BigInt Builder::bound(const Value &polynomial) {
+  if (std::optional<BigInt> number = polynomial.asInteger()) return abs(*number);
+  mlir::Value input = runTime<poly::IntType>(polynomial);
+  if (!input) fail("bound takes an integer polynomial, not {0}", describe(polynomial));
+  return bounds.of(input).magnitude();
+}
+
+} // namespace hec::builder

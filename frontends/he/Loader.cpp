@@ -1,0 +1,121 @@
+#include "frontends/he/Loader.h"
+
+#include "frontends/he/Parser.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using llvm::StringRef;
+
+namespace hec {
+/// The files of frontends/stdlib, which the build embeds.
+const std::map<StringRef, StringRef> &standardLibrary();
+} // namespace hec
+
+namespace hec::he {
+namespace {
+
+constexpr StringRef kByteOrderMark = "\xEF\xBB\xBF";
+
+/// The same for all paths to one file.
+std::string canonical(StringRef path) {
+  llvm::SmallString<128> real;
+  return (llvm::sys::fs::real_path(path, real) ? path : real.str()).str();
+}
+
+std::vector<StringRef> paramsOf(const Block &program) {
+  std::vector<StringRef> names;
+  for (const Statement &each : program)
+    if (const auto *param = std::get_if<statement::Param>(&each.node)) names.push_back(param->name);
+  return names;
+}
+
+} // namespace
+
+std::unique_ptr<llvm::MemoryBuffer> Loader::read(StringRef path) const {
+  if (StringRef name = path;
+      name.consume_front(kStandardFolder) && standardLibrary().contains(name))
+    return llvm::MemoryBuffer::getMemBuffer(standardLibrary().at(name));
+  auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer) builder.fail("cannot read '{0}': {1}", path, buffer.getError().message());
+  return std::move(*buffer);
+}
+
+StringRef Loader::keep(StringRef text, StringRef path) {
+  text.consume_front(kByteOrderMark);
+  unsigned id = sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, path), {});
+  return sources.getMemoryBuffer(id)->getBuffer();
+}
+
+const Block &Loader::parse(StringRef text, StringRef path) {
+  Parser parser(keep(text, path), mlir::StringAttr::get(builder.context(), path));
+  return trees.emplace_back(parser.parseFile());
+}
+
+llvm::StringMap<ExpressionPtr> Loader::parseOverrides(llvm::ArrayRef<std::string> overrides,
+                                                      const Block &program, StringRef path) {
+  std::vector<StringRef> params = paramsOf(program);
+  llvm::StringMap<ExpressionPtr> values;
+  for (StringRef text : overrides) {
+    auto origin = mlir::StringAttr::get(builder.context(), "<-D " + text.split('=').first + ">");
+    statement::Param param = Parser(keep(text, origin), origin).parseOverride();
+    builder.at(mlir::FileLineColLoc::get(origin, 1, 1));
+    if (!llvm::is_contained(params, param.name))
+      builder.fail("{0} has no param '{1}'; {2}", path, param.name,
+                   params.empty() ? "it has none" : "its params are " + llvm::join(params, ", "));
+    values[param.name] = std::move(param.value);
+  }
+  return values;
+}
+
+void Loader::runProgram(StringRef text, StringRef path, llvm::ArrayRef<std::string> overrides) {
+  const Block &program = parse(text, path);
+  run(program, path,
+      {.import = {}, .overrides = parseOverrides(overrides, program, path), .isProgram = true});
+}
+
+Value Loader::load(StringRef path) {
+  std::string key = canonical(path);
+  if (auto found = modules.find(key); found != modules.end()) return found->second;
+  auto cycle = llvm::find_if(active, [&](StringRef each) { return canonical(each) == key; });
+  if (cycle != active.end())
+    builder.fail("imports form a cycle: {0} -> {1}; move what they share into another file",
+                 llvm::join(cycle, active.end(), " -> "), path);
+  std::unique_ptr<llvm::MemoryBuffer> text = read(path);
+  builder::Builder::Call call(builder);
+  Value module = run(parse(text->getBuffer(), path), path, {});
+  return modules[key] = module;
+}
+
+Value Loader::run(const Block &file, StringRef path, Evaluator::FileContext context) {
+  active.push_back(path.str());
+  llvm::scope_exit leave([&] { active.pop_back(); });
+  auto import = [&](const statement::Import &node) { return load(resolve(node, path)); };
+  context.import = import;
+  auto module = std::make_shared<builder::Module>();
+  module->path = path;
+  for (auto &[name, value] : evaluator.runFile(file, context))
+    module->members.emplace(name, std::move(value));
+  return module;
+}
+
+std::string Loader::resolve(const statement::Import &import, StringRef importer) const {
+  llvm::ArrayRef<StringRef> parts = import.path;
+  bool saysStandard = parts.size() > 1 && parts.front() == "std";
+  std::string name = llvm::join(parts.drop_front(saysStandard ? 1 : 0), "/") + ".he";
+  llvm::SmallString<128> beside = llvm::sys::path::parent_path(importer);
+  llvm::sys::path::append(beside, name);
+
+  // A file never finds itself, so that a user's heaan.he can import the library's.
+  bool looksBeside = !saysStandard && !importer.starts_with(kStandardFolder) &&
+                     canonical(beside) != canonical(importer);
+  if (looksBeside && llvm::sys::fs::exists(beside)) return beside.str().str();
+  if (standardLibrary().contains(name)) return (kStandardFolder + name).str();
+  builder.fail("cannot find {0} {1}in the standard library, which has {2}", name,
+               looksBeside ? "beside this file or " : "",
+               llvm::join(llvm::make_first_range(standardLibrary()), ", "));
+}
+
+} // namespace hec::he
