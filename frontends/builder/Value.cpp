@@ -9,7 +9,7 @@ using llvm::formatv;
 namespace hec::builder {
 namespace {
 
-constexpr int64_t kLongestDecimalPower = 32;
+constexpr int64_t kLongestDecimalPower = 20;
 /// Rings that differ in one late modulus must still be told apart.
 constexpr size_t kRingLimit = 2000;
 

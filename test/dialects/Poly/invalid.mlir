@@ -1,0 +1,73 @@
+// The rules for rings are tested through the language, in test/frontends/he/errors/rings.test.
+// RUN: hec-opt %s --split-input-file --verify-diagnostics
+
+// expected-error @below {{pairwise coprime, but 6 and 9 share a factor}}
+func.func private @basis(!poly.element<16, [6, 9]>)
+
+// -----
+
+// expected-error @below {{expected 2**k}}
+func.func private @power(!poly.element<16, [3**4]>)
+
+// -----
+
+// expected-error @below {{the degree must be a power of two from 2 to 131072, not 12}}
+func.func private @degree(!poly.int<12>)
+
+// -----
+
+// expected-error @below {{an array holds ring elements or i64, not '!poly.int<16>'}}
+func.func private @item(!poly.array<!poly.int<16>, 2>)
+
+// -----
+
+// expected-error @below {{an array needs at least one item, not 0}}
+func.func private @empty(!poly.array<i64, 0>)
+
+// -----
+
+func.func @lift(%a: !poly.element<16, [97]>) {
+  // expected-error @below {{changes the degree from '!poly.element<16, [97]>' to '!poly.int<32>'}}
+  %0 = poly.centered %a : !poly.element<16, [97]> -> !poly.int<32>
+  return
+}
+
+// -----
+
+func.func @reduce(%a: !poly.element<16, [97]>) {
+  // expected-error @below {{needs the modulus of '!poly.element<16, [193]>' to divide that of '!poly.element<16, [97]>'}}
+  %0 = poly.reduce %a : !poly.element<16, [97]> -> !poly.element<16, [193]>
+  return
+}
+
+// -----
+
+func.func @divisor(%z: !poly.int<16>) {
+  // expected-error @below {{needs a positive divisor, not 0}}
+  %0 = poly.round_div %z by 0 : !poly.int<16>
+  return
+}
+
+// -----
+
+func.func @extract(%items: !poly.array<i64, 2>) {
+  // expected-error @below {{index 2 is outside '!poly.array<i64, 2>'}}
+  %0 = poly.extract %items[2] : !poly.array<i64, 2>
+  return
+}
+
+// -----
+
+func.func @pack_count(%a: !poly.element<16, [97]>) {
+  // expected-error @below {{has 1 items for '!poly.array<!poly.element<16, [97]>, 2>'}}
+  %0 = poly.pack %a : (!poly.element<16, [97]>) -> !poly.array<!poly.element<16, [97]>, 2>
+  return
+}
+
+// -----
+
+func.func @pack_type(%a: !poly.element<16, [97]>) {
+  // expected-error @below {{item of type '!poly.element<16, [97]>' for '!poly.array<!poly.element<16, [3]>, 1>'}}
+  %0 = poly.pack %a : (!poly.element<16, [97]>) -> !poly.array<!poly.element<16, [3]>, 1>
+  return
+}
