@@ -257,9 +257,9 @@ std::vector<Export::Leaf> Export::namedResultLeaves(llvm::ArrayRef<std::string> 
 
   std::optional<std::vector<Value>> items = tupleItems(builder, resultType);
   for (llvm::StringRef stem : {"result", "output"}) {
-    std::vector<std::string> names;
-    for (size_t i = 0; i < (items ? items->size() : 1); ++i)
-      names.push_back(stem.str() + (items ? std::to_string(i) : ""));
+    std::vector<std::string> names(items ? items->size() : 1, stem.str());
+    if (items)
+      for (auto [index, name] : llvm::enumerate(names)) name += std::to_string(index);
     leaves = resultLeaves(names);
     if (usable(leaves)) return leaves;
   }
