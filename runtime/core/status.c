@@ -10,6 +10,7 @@ const char *hec_status_message(hec_status status) {
     return "in either order, a result of the batch would overwrite an operand of a later item";
   case HEC_ERROR_WRONG_KEY:
     return "a prepared key is of another program, code path or group of keys";
+  case HEC_ERROR_WRONG_CONTEXT: return "the context is of another program";
   case HEC_ERROR_INVALID_ARGUMENT: return "an index, size or scale is out of range";
   case HEC_ERROR_BUSY: return "the context is running another call; give each thread a clone";
   case HEC_ERROR_OUT_OF_MEMORY: return "out of memory";

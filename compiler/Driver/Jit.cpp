@@ -1,0 +1,158 @@
+#include "compiler/Driver/Jit.h"
+
+#include "compiler/Driver/CCompiler.h"
+#include "compiler/Driver/Cache.h"
+#include "compiler/Driver/RuntimeFiles.h"
+#include "compiler/Driver/Source.h"
+#include "compiler/Driver/Support.h"
+
+#include "llvm/Support/Path.h"
+#include "llvm/Support/ThreadPool.h"
+
+using namespace llvm;
+
+namespace hec {
+namespace {
+
+/// Compiles C files in the background, then links them.
+class Build {
+public:
+  Build(const CCompiler &compiler, const Cache &cache, TemporaryFolder folder)
+      : compiler(compiler), cache(cache), folder(std::move(folder)) {}
+
+  /// The runtime's objects are the same for all programs, so they have entries of their own.
+  Error addPart(const RuntimePart &part) {
+    FileSet files;
+    addRuntimePart(files, part);
+    std::string identity = compiler.identity();
+    for (const auto &[path, text] : files) identity += path + text;
+    libraries.push_back("-l" + part.library.str());
+
+    bool isWritten = false;
+    for (const std::string &source : part.sources()) {
+      CacheEntry entry = cache.entry({identity, source}, ".o");
+      if (entry.read()) {
+        objects.push_back(entry.path);
+        continue;
+      }
+      if (!std::exchange(isWritten, true))
+        if (Error error = writeFiles(files, folder.path())) return error;
+      start(source, {}, entry);
+    }
+    return Error::success();
+  }
+
+  Error addProgram(const std::string &text, ArrayRef<std::string> flags) {
+    FileSet files = {{"program.c", text}};
+    addIncludes(files, text);
+    if (Error error = writeFiles(files, folder.path())) return error;
+    start("program.c", flags, std::nullopt);
+    return Error::success();
+  }
+
+  Expected<std::string> link() {
+    for (const std::shared_future<std::string> &job : jobs)
+      if (!job.get().empty()) return createStringError(job.get());
+    // Symbolic binding keeps each program on its own copy of the runtime.
+    std::vector<std::string> arguments = {"-shared", "-Wl,-Bsymbolic"};
+    append_range(arguments, concat<std::string>(objects, libraries));
+    return compiler.run(arguments, joinPath(folder.path(), "program.so"));
+  }
+
+private:
+  void start(StringRef source, std::vector<std::string> arguments,
+             const std::optional<CacheEntry> &entry) {
+    std::string path = joinPath(folder.path(), source), object = path + ".o";
+    append_values(arguments, "-I", folder.path(), "-c", path);
+    objects.push_back(object);
+    jobs.push_back(pool.async([this, arguments, object, entry] {
+      Expected<std::string> code = compiler.run(arguments, object);
+      if (!code) return toString(code.takeError());
+      return entry ? toString(entry->write({*code, ""})) : "";
+    }));
+  }
+
+  const CCompiler &compiler;
+  const Cache &cache;
+  TemporaryFolder folder;
+  std::vector<std::string> objects, libraries;
+  /// Each gives an error message, or nothing.
+  std::vector<std::shared_future<std::string>> jobs;
+  /// Last, so that its jobs end before their folder goes.
+  DefaultThreadPool pool;
+};
+
+Expected<CacheEntry::Contents> compile(mlir::ModuleOp program, const HostPath &host,
+                                       const Schedule &schedule, const CCompiler &compiler,
+                                       const Cache &cache) {
+  SmallString<256> temporary;
+  sys::path::system_temp_directory(/*erasedOnReboot=*/true, temporary);
+  auto folder = TemporaryFolder::create(temporary, sys::fs::owner_all);
+  if (!folder) return folder.takeError();
+  Build build(compiler, cache, std::move(*folder));
+
+  // The runtime compiles while the program is lowered.
+  if (Error error = build.addPart(kCorePart)) return error;
+  Remarks remarks;
+  auto source = Source::generate(program, host.variant, schedule, kJitSymbol, remarks);
+  if (!source) return source.takeError();
+  if (Error error = build.addProgram(source->text, host.flags)) return error;
+  if (source->needsBigint)
+    if (Error error = build.addPart(kBigintPart)) return error;
+
+  auto code = build.link();
+  if (!code) return code.takeError();
+  return CacheEntry::Contents{std::move(*code), remarks.serialize()};
+}
+
+/// With locations, since the stored remarks name them.
+std::string printInFull(mlir::ModuleOp program) {
+  std::string text;
+  raw_string_ostream os(text);
+  program.print(os, mlir::OpPrintingFlags().enableDebugInfo().assumeVerified());
+  return text;
+}
+
+} // namespace
+
+Expected<HostPath> HostPath::choose(const Target &target, bool emulate) {
+  const CodePath &first = target.paths.front();
+  if (emulate && first.instructions) {
+    std::string macro = "-D" + first.instructions->emulationMacro.str();
+    return HostPath{first.variant, true, {macro, "-march=native", kEmulationFlag.str()}};
+  }
+  for (const CodePath &path : target.paths) {
+    if (!path.runsHere()) continue;
+    HostPath host{path.variant};
+    if (path.instructions)
+      for (StringRef flag : path.instructions->flags) host.flags.push_back(flag.str());
+    return host;
+  }
+  return makeError("this CPU lacks {0}, which the target '{1}' needs; use --target=cpu, or "
+                   "--emulate to run the same code slowly",
+                   first.instructions->description, target.name);
+}
+
+Expected<SharedObject> buildSharedObject(mlir::ModuleOp program, const HostPath &host,
+                                         const Schedule &schedule) {
+  auto compiler = CCompiler::find();
+  if (!compiler) return compiler.takeError();
+  auto cache = Cache::open();
+  if (!cache) return cache.takeError();
+  CacheEntry entry = cache->entry({buildIdentity(), printInFull(program), nameOf(host.variant),
+                                   schedule.str(), compiler->identity(host.flags)},
+                                  ".so");
+
+  std::optional<CacheEntry::Contents> contents = entry.read();
+  bool wasCached = contents.has_value();
+  if (!contents) {
+    cache->prune();
+    if (Error error = compile(program, host, schedule, *compiler, *cache).moveInto(contents))
+      return error;
+    if (Error error = entry.write(*contents)) return error;
+  }
+  Remarks::parse(contents->notes).report(*program.getContext());
+  return SharedObject{entry.path, wasCached};
+}
+
+} // namespace hec

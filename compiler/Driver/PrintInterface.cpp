@@ -1,0 +1,237 @@
+// Prints a package's header, and the wrappers that turn its typed calls into the runtime's.
+#include "compiler/Driver/Boundary.h"
+#include "compiler/Driver/Package.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace hec {
+namespace {
+
+using Role = CParameter::Role;
+
+constexpr size_t kColumns = 100;
+
+constexpr StringLiteral kRules = R"(//
+// Layouts. Every word is fully reduced, in operands as in results. An array is its items in order.
+//   An RNS basis, or one modulus up to 2^64:  uint64_t[moduli][N]
+//   A wider modulus:                          uint64_t[N][limbs], least significant limb first
+//   NTT form: entry i of a row is a(psi^(2 * bitreverse(i) + 1)), for the root psi of that row.
+// Buffers start on 8-byte boundaries, and are fastest on 64-byte ones.
+//
+// Aliasing. Operands may overlap each other, and a result may overlap operands in any way. Results
+// must not overlap each other. A batch holds `count` consecutive values in each buffer and shares
+// the keys; it is refused if, run forward or backward, it would overwrite an operand still to be
+// read. A call that is refused writes nothing.
+//
+// Threads. A context runs one call at a time, on threads of its own; hec_context_clone() makes
+// another that shares its tables. A prepared key serves any number of contexts at once.
+//
+// Every call returns HEC_OK, or an error that hec_status_message() puts in words.
+)";
+
+/// `head`, the items with commas between them, and `tail`. Further lines begin with `margin`.
+std::string wrap(const Twine &head, ArrayRef<std::string> items, StringRef tail, StringRef margin) {
+  std::string text, line = head.str();
+  for (auto [index, item] : enumerate(items)) {
+    std::string piece = item + (index + 1 < items.size() ? "," : tail.str());
+    if (index > 0 && line.size() + 1 + piece.size() > kColumns)
+      text += std::exchange(line, margin.str()) + "\n";
+    else if (index > 0)
+      line += ' ';
+    line += piece;
+  }
+  return text + line + "\n";
+}
+
+/// The same, with further lines under the first item.
+std::string wrap(const Twine &head, ArrayRef<std::string> items, StringRef tail) {
+  return wrap(head, items, tail, std::string(head.str().size(), ' '));
+}
+
+bool passesByValue(const CParameter &parameter, bool batched) {
+  return !batched && parameter.role == Role::Operand && parameter.value->type.isInteger();
+}
+
+std::string declare(const CParameter &parameter, bool batched) {
+  if (parameter.role == Role::PreparedKey) return "const hec_key *" + parameter.name;
+  if (passesByValue(parameter, batched)) return "int64_t " + parameter.name;
+  return formatv("{0}{1} *{2}", parameter.role == Role::Operand ? "const " : "",
+                 Layout(parameter.value->type).ring() ? "uint64_t" : "int64_t", parameter.name);
+}
+
+std::string signature(const CFunction &function, bool batched, StringRef tail) {
+  std::vector<std::string> parameters = {"hec_context *context"};
+  if (batched) parameters.emplace_back("size_t count");
+  for (const CParameter &parameter : function.parameters)
+    parameters.push_back(declare(parameter, batched));
+  if (function.batchName.empty()) parameters.emplace_back("hec_key **prepared");
+  return wrap("hec_status " + (batched ? function.batchName : function.name) + "(", parameters,
+              (")" + tail).str());
+}
+
+/// Gives each ring a short name, so that its moduli are listed once.
+class RingNames {
+public:
+  explicit RingNames(const CNames &names) {
+    for (const CFunction &function : concat<const CFunction>(names.functions, names.preparers))
+      for (const CParameter &parameter : function.parameters) {
+        poly::ElementType ring = parameter.value ? Layout(parameter.value->type).ring() : nullptr;
+        if (ring) needsRoots[ring] |= parameter.value->ntt;
+      }
+  }
+
+  std::string operator[](poly::ElementType ring) const {
+    return formatv("R{0}", needsRoots.find(ring) - needsRoots.begin());
+  }
+
+  void print(raw_ostream &os) const {
+    for (auto [ring, withRoots] : needsRoots) {
+      auto moduli = map_to_vector(
+          ring.getModuli(), [](poly::BigAttr modulus) { return toString(modulus.getValue()); });
+      os << wrap(formatv("//   {0}: N = {1}, {2} ", (*this)[ring], ring.getDegree(),
+                         moduli.size() > 1 ? "moduli" : "modulus"),
+                 moduli, "", "//     ");
+      if (!withRoots) continue;
+      auto roots = map_to_vector(ring.getNttRoots(), [](uint64_t root) { return utostr(root); });
+      os << wrap("//     psi = ", roots, "", "//     ");
+    }
+  }
+
+private:
+  MapVector<poly::ElementType, bool> needsRoots;
+};
+
+void printDeclaration(const CFunction &function, const CNames &names, const RingNames &rings,
+                      raw_ostream &os) {
+  size_t width = 0;
+  for (const CParameter &parameter : function.parameters)
+    width = std::max(width, parameter.name.size());
+  for (const CParameter &parameter : function.parameters) {
+    os << "//   " << left_justify(parameter.name, width)
+       << (parameter.role == Role::Result ? "  out  " : "  in   ");
+    if (!parameter.value) {
+      os << "from " << names.preparers[parameter.keyGroup].name << "()\n";
+      continue;
+    }
+    Layout layout(parameter.value->type);
+    os << layout.cType() << (layout.ring() ? " in " + rings[layout.ring()] : "")
+       << (parameter.value->ntt ? ", NTT form" : "") << (parameter.value->secret ? ", secret" : "")
+       << "\n";
+  }
+  os << signature(function, /*batched=*/false, ";");
+  if (!function.batchName.empty()) os << signature(function, /*batched=*/true, ";");
+  for (const CParameter &parameter : function.parameters)
+    if (parameter.value)
+      os << "#define " << parameter.wordsMacro << " " << Layout(parameter.value->type).words()
+         << "\n";
+}
+
+void printScratch(const Package &package, raw_ostream &os) {
+  os << "//\n// Scratch. A context reserves all its memory when it is created, in bytes:\n";
+  for (const Source &source : package.sources)
+    os << formatv("//   {0}: tables {1}, workspace {2}, and {3} for each thread\n",
+                  nameOf(source.variant), source.scratch.tableBytes, source.scratch.workspaceBytes,
+                  source.scratch.localBytes);
+  os << "// Room to copy one call's operands is reserved too, and touched only by aliased calls.\n"
+     << (package.needsBigint() ? "// The parts that run on GMP also allocate during a call.\n"
+                               : "// Calls allocate nothing.\n");
+}
+
+void printChoice(const Package &package, raw_ostream &os) {
+  os << "static const hec_variant *choose(void) {\n";
+  for (auto [path, symbol] : zip(package.target.paths, package.names.variants)) {
+    const InstructionSet *set = path.instructions;
+    if (!set) {
+      os << "  return &" << symbol << ";\n}\n";
+      return;
+    }
+    os << formatv("#if defined({0})\n  return &{1};\n"
+                  "#elif defined({2})\n  if ({3}()) return &{1};\n#endif\n",
+                  set->emulationMacro, symbol, set->architectureMacro, set->testName);
+  }
+  os << "  return NULL;\n}\n";
+}
+
+void printWrapper(const CFunction &function, size_t index, bool batched, raw_ostream &os) {
+  bool prepares = function.batchName.empty();
+  SmallVector<std::string> arguments;
+  for (const CParameter &parameter : function.parameters)
+    arguments.push_back((passesByValue(parameter, batched) ? "&" : "") + parameter.name);
+  if (arguments.empty()) arguments.emplace_back("NULL");
+  os << "\n" << signature(function, batched, " {");
+  if (prepares) os << "  if (prepared) *prepared = NULL;\n";
+  os << "  if (foreign(context)) return HEC_ERROR_WRONG_CONTEXT;\n"
+     << wrap("  const void *const arguments[] = {", arguments, "};");
+  if (prepares)
+    os << "  return hec_key_prepare(context, " << index << ", arguments, prepared);\n}\n";
+  else if (batched)
+    os << "  return hec_call_batch(context, " << index << ", count, arguments);\n}\n";
+  else
+    os << "  return hec_call(context, " << index << ", arguments);\n}\n";
+}
+
+} // namespace
+
+void printHeader(const Package &package, raw_ostream &os) {
+  const CNames &names = package.names;
+  RingNames rings(names);
+  os << kRules;
+  printScratch(package, os);
+  os << "//\n// Rings.\n";
+  rings.print(os);
+  os << formatv(R"(#ifndef {0}
+#define {0}
+
+#include "core/context.h"
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+// Picks the fastest code path that this CPU runs, and builds its tables. With `threads` 0, the
+// count is HEC_NUM_THREADS or else the CPUs that the process may use.
+hec_status {1}(size_t threads, hec_context **context);
+void {2}(hec_context *context);
+)",
+                names.includeGuard, names.create, names.destroy);
+  for (const CFunction &preparer : names.preparers) {
+    os << "\n// Computes what depends on these keys alone. They are not needed afterwards. "
+          "Release\n"
+          "// `*prepared` with hec_key_destroy().\n";
+    printDeclaration(preparer, names, rings, os);
+  }
+  for (const CFunction &function : names.functions) {
+    os << "\n// " << function.name << "\n";
+    printDeclaration(function, names, rings, os);
+  }
+  os << "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
+}
+
+void printWrappers(const Package &package, raw_ostream &os) {
+  const CNames &names = package.names;
+  os << "#include \"" << names.prefix << ".h\"\n\n"
+     << wrap("extern const hec_variant ", names.variants, ";") << "\n";
+  printChoice(package, os);
+  os << formatv(R"(
+static inline bool foreign(const hec_context *context) {{
+  return context && hec_context_variant(context) != choose();
+}
+
+hec_status {0}(size_t threads, hec_context **context) {{
+  if (context) *context = NULL;
+  const hec_variant *variant = choose();
+  return variant ? hec_context_create(variant, threads, context) : HEC_ERROR_UNSUPPORTED_CPU;
+}
+
+void {1}(hec_context *context) {{ hec_context_destroy(context); }
+)",
+                names.create, names.destroy);
+  for (auto [index, preparer] : enumerate(names.preparers))
+    printWrapper(preparer, index, /*batched=*/false, os);
+  for (auto [index, function] : enumerate(names.functions))
+    for (bool batched : {false, true}) printWrapper(function, index, batched, os);
+}
+
+} // namespace hec

@@ -1,0 +1,50 @@
+// Runs the pipeline on a copy of a program, and keeps what it says.
+#pragma once
+
+#include "compiler/Pipeline.h"
+
+#include "llvm/Support/Error.h"
+
+namespace hec {
+
+/// The remarks of one or more lowerings, each once, in a form that a cache can store.
+class Remarks {
+public:
+  void add(const mlir::Diagnostic &remark);
+  /// Sends them to the context's diagnostic handler.
+  void report(mlir::MLIRContext &context) const;
+
+  std::string serialize() const;
+  static Remarks parse(llvm::StringRef text);
+
+private:
+  /// A location and a message, then the same for each note.
+  using Remark = std::vector<std::string>;
+  std::vector<Remark> remarks;
+};
+
+/// Errors go to the context's diagnostic handler, and remarks to `remarks`.
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> lowerCopy(mlir::ModuleOp program, Variant variant,
+                                                            const Schedule &schedule, Stage stage,
+                                                            Remarks &remarks);
+
+/// The memory that a context reserves. `localBytes` is for each thread.
+struct Scratch {
+  int64_t tableBytes = 0, workspaceBytes = 0, localBytes = 0;
+};
+
+/// The C source of one variant.
+struct Source {
+  Variant variant;
+  /// The name of the `hec_variant` that `text` defines.
+  std::string symbol;
+  std::string text;
+  bool needsBigint = false;
+  Scratch scratch;
+
+  static llvm::Expected<Source> generate(mlir::ModuleOp program, Variant variant,
+                                         const Schedule &schedule, llvm::StringRef symbol,
+                                         Remarks &remarks);
+};
+
+} // namespace hec

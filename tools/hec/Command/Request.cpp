@@ -1,0 +1,180 @@
+#include "tools/hec/Command/Request.h"
+
+#include "compiler/Driver/Support.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+
+namespace hec {
+namespace {
+
+std::string describeTargets() {
+  std::string text = "What to compile for; the first is the default";
+  for (const Target &target : Target::all())
+    text += formatv("\n  {0,-7} {1}", target.name, target.description);
+  return text;
+}
+
+struct Options {
+  cl::OptionCategory own{"Options"};
+  cl::SubCommand compile{"compile", "Write a folder of C that builds on its own"};
+  cl::SubCommand run{"run", "Build a program and run it once"};
+  cl::SubCommand bench{"bench", "Time each function and each kernel"};
+  cl::SubCommandGroup all{&compile, &run, &bench}, running{&run, &bench}, writing{&compile, &run};
+  std::string targetHelp = describeTargets();
+
+  cl::list<std::string> files{cl::Positional, cl::desc("prog.he"), cl::sub(all), cl::cat(own)};
+  cl::opt<std::string> target{"target",
+                              cl::desc(targetHelp),
+                              cl::value_desc("name"),
+                              cl::init(Target::all().front().name.str()),
+                              cl::sub(all),
+                              cl::cat(own)};
+  cl::list<std::string> overrides{"D",
+                                  cl::Prefix,
+                                  cl::desc("Set a param of the program"),
+                                  cl::value_desc("name=expr"),
+                                  cl::sub(all),
+                                  cl::cat(own)};
+  cl::list<std::string> schedule{"schedule",
+                                 cl::CommaSeparated,
+                                 cl::desc("Change how the code is scheduled, such as radix=2"),
+                                 cl::value_desc("name=value"),
+                                 cl::sub(all),
+                                 cl::cat(own)};
+  cl::opt<std::string> output{"output", cl::desc("The folder to write"), cl::value_desc("folder"),
+                              cl::sub(writing), cl::cat(own)};
+  cl::alias shortOutput{"o", cl::aliasopt(output), cl::desc("The same as --output"), cl::NotHidden};
+  cl::opt<std::string> emit{"emit", cl::desc("Print the IR of a stage, and write no folder"),
+                            cl::value_desc("poly|rns|kernel|loops"), cl::sub(compile),
+                            cl::cat(own)};
+
+  cl::list<std::string> functions{"function",
+                                  cl::CommaSeparated,
+                                  cl::desc("Run only this export"),
+                                  cl::value_desc("name"),
+                                  cl::sub(running),
+                                  cl::cat(own)};
+  cl::list<std::string> inputs{"input", cl::desc("Read an argument as raw boundary words"),
+                               cl::value_desc("name=file"), cl::sub(running), cl::cat(own)};
+  cl::opt<std::string> fill{"fill",
+                            cl::desc("The other arguments; max makes coefficients q - 1"),
+                            cl::value_desc("random|max|zero"),
+                            cl::init("random"),
+                            cl::sub(running),
+                            cl::cat(own)};
+  cl::opt<uint64_t> seed{"seed", cl::desc("The seed of random arguments (default 0)"),
+                         cl::value_desc("number"), cl::sub(running), cl::cat(own)};
+  cl::opt<unsigned> threads{"threads", cl::desc("Threads (default HEC_NUM_THREADS, or all CPUs)"),
+                            cl::value_desc("count"), cl::sub(running), cl::cat(own)};
+  cl::opt<bool> emulate{"emulate", cl::desc("Run the AVX-512 code on any CPU, slowly"),
+                        cl::sub(running), cl::cat(own)};
+  cl::opt<bool> check{"check", cl::desc("Compare every result with that of the gmp target"),
+                      cl::sub(run), cl::cat(own)};
+  cl::opt<bool> json{"json", cl::desc("Print the figures as JSON"), cl::sub(bench), cl::cat(own)};
+  cl::opt<double> seconds{"seconds", cl::desc("How long to time each function (default 1)"),
+                          cl::init(1), cl::sub(bench), cl::cat(own)};
+};
+
+/// As a shell would read it.
+std::string quoteCommand(ArrayRef<const char *> arguments) {
+  std::string line = "hec";
+  for (StringRef argument : arguments) {
+    auto isPlain = [](char c) { return isAlnum(c) || StringRef("+,-./:=_").contains(c); };
+    if (!argument.empty() && all_of(argument, isPlain))
+      line += " " + argument.str();
+    else
+      line += " '" + join(to_vector(split(argument, '\'')), "'\\''") + "'";
+  }
+  return line;
+}
+
+template <typename T>
+Expected<T> choose(StringRef option, StringRef value, ArrayRef<std::pair<StringRef, T>> choices) {
+  for (auto [name, choice] : choices)
+    if (name == value) return choice;
+  return makeError("unknown value '{0}' for --{1}; the choices are {2}", value, option,
+                   join(make_first_range(choices), ", "));
+}
+
+Error forEachSetting(const cl::list<std::string> &option,
+                     function_ref<Error(StringRef name, StringRef value)> apply) {
+  for (StringRef setting : option) {
+    auto [name, value] = setting.split('=');
+    if (name.empty() || value.empty())
+      return makeError("--{0} takes {1}, not '{2}'", option.ArgStr, option.ValueStr, setting);
+    if (Error error = apply(name, value)) return error;
+  }
+  return Error::success();
+}
+
+Error readCompileOptions(const Options &given, Request &request) {
+  auto target = Target::named(given.target);
+  if (!target) return target.takeError();
+  request.options.target = &*target;
+  append_range(request.overrides, given.overrides);
+  request.output = given.output;
+  if (given.output.getNumOccurrences() && request.output.empty())
+    return makeError("the name of the output folder is empty");
+  if (given.emit.getNumOccurrences()) {
+    if (!request.output.empty())
+      return makeError("--emit prints to standard output and writes no folder, so leave out -o");
+    auto stage = choose<Stage>("emit", given.emit,
+                               {{"poly", Stage::Poly},
+                                {"rns", Stage::Rns},
+                                {"kernel", Stage::Kernel},
+                                {"loops", Stage::Loops}});
+    if (Error error = std::move(stage).moveInto(request.emit)) return error;
+  }
+  return forEachSetting(given.schedule, [&](StringRef name, StringRef value) {
+    return request.options.schedule.set(name, value);
+  });
+}
+
+Error readRunOptions(const Options &given, Request &request) {
+  append_range(request.functions, given.functions);
+  request.seed = given.seed;
+  request.threads = given.threads;
+  request.emulate = given.emulate;
+  request.check = given.check;
+  request.json = given.json;
+  request.seconds = given.seconds;
+  if (!std::isfinite(request.seconds) || request.seconds < 0)
+    return makeError("--seconds must be a finite number, and not negative");
+  auto fill = choose<Fill>("fill", given.fill,
+                           {{"random", Fill::Random}, {"max", Fill::Max}, {"zero", Fill::Zero}});
+  if (Error error = std::move(fill).moveInto(request.fill)) return error;
+  return forEachSetting(given.inputs, [&](StringRef name, StringRef file) -> Error {
+    if (request.inputs.try_emplace(name.str(), file).second) return Error::success();
+    return makeError("--input gives '{0}' twice", name);
+  });
+}
+
+} // namespace
+
+Expected<Request> Request::parse(int argc, const char *const *argv) {
+  static Options given;
+  cl::SetVersionPrinter([](raw_ostream &os) { os << "hec " HEC_VERSION "\n"; });
+  for (cl::SubCommand *command : cl::getRegisteredSubcommands())
+    cl::HideUnrelatedOptions(given.own, *command);
+  if (!cl::ParseCommandLineOptions(argc, argv, "a compiler for homomorphic-encryption kernels\n",
+                                   &errs()))
+    return make_error<ReportedError>();
+
+  Request request;
+  if (given.compile) request.action = compileProgram;
+  if (given.run) request.action = runProgram;
+  if (given.bench) request.action = benchProgram;
+  if (!request.action) return makeError("name a command: compile, run or bench; see 'hec --help'");
+  if (given.files.size() != 1)
+    return makeError("name one .he file, as in 'hec {0} prog.he'", argv[1]);
+  request.file = given.files.front();
+  request.commandLine = quoteCommand(ArrayRef(argv, argc).drop_front());
+  if (Error error = readCompileOptions(given, request)) return error;
+  if (Error error = readRunOptions(given, request)) return error;
+  return request;
+}
+
+} // namespace hec

@@ -1,0 +1,40 @@
+// What the command line asks for.
+#pragma once
+
+#include "compiler/Driver/Target.h"
+
+#include <map>
+
+namespace hec {
+
+enum class Fill : uint8_t { Random, Max, Zero };
+
+struct Request {
+  /// The subcommand.
+  llvm::Error (*action)(mlir::ModuleOp program, const Request &request) = nullptr;
+  std::string commandLine, file;
+  std::vector<std::string> overrides;
+  CompileOptions options;
+  /// A folder; empty if none is given.
+  std::string output;
+  std::optional<Stage> emit;
+
+  /// Empty for all exports.
+  std::vector<std::string> functions;
+  /// Files, by the names of arguments.
+  std::map<std::string, std::string> inputs;
+  Fill fill = Fill::Random;
+  uint64_t seed = 0;
+  unsigned threads = 0;
+  bool emulate = false, check = false, json = false;
+  double seconds = 0;
+
+  /// Exits after `--help` and `--version`.
+  static llvm::Expected<Request> parse(int argc, const char *const *argv);
+};
+
+llvm::Error compileProgram(mlir::ModuleOp program, const Request &request);
+llvm::Error runProgram(mlir::ModuleOp program, const Request &request);
+llvm::Error benchProgram(mlir::ModuleOp program, const Request &request);
+
+} // namespace hec

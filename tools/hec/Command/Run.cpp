@@ -1,0 +1,99 @@
+// `hec run`.
+#include "compiler/Driver/Support.h"
+#include "tools/hec/Command/Workload.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SHA256.h"
+
+using namespace llvm;
+
+namespace hec {
+namespace {
+
+using Results = std::vector<Buffer>;
+
+Expected<Context> start(mlir::ModuleOp program, const CompileOptions &options,
+                        const Request &request) {
+  auto code = Executable::load(program, options, request.emulate);
+  if (!code) return code.takeError();
+  return Context::create(*code, request.threads);
+}
+
+Expected<Results> evaluate(const Workload &workload, size_t function, Context &context) {
+  Expected<Call> call = Call::create(workload, function, context);
+  if (!call) return call.takeError();
+  if (Error error = call->run()) return error;
+  return std::move(call->results);
+}
+
+bool handlesSecrets(const Function &function) {
+  return any_of(concat<const Parameter>(function.arguments, function.results),
+                [](const Parameter &parameter) { return parameter.secret; });
+}
+
+Error compare(const Function &function, const Results &results, const Results &expected) {
+  for (auto [result, got, wanted] : zip(function.results, results, expected)) {
+    auto [word, wantedWord] = std::ranges::mismatch(got.words(), wanted.words());
+    if (word == got.words().end()) continue;
+    std::string values = handlesSecrets(function)
+                             ? ""
+                             : formatv(": a word is {0:x}, not {1:x}", *word, *wantedWord).str();
+    return makeError("'{0}' differs from gmp in '{1}', first at {2}{3}", function.name, result.name,
+                     Layout(result.type).describe(word - got.words().begin()), values);
+  }
+  return Error::success();
+}
+
+StringRef bytesOf(const Buffer &buffer) { return {buffer.bytes().data(), buffer.bytes().size()}; }
+
+std::string digest(const Results &results) {
+  SHA256 hash;
+  for (const Buffer &result : results) hash.update(bytesOf(result));
+  return "sha256 " + toHex(hash.final(), /*LowerCase=*/true);
+}
+
+Error save(const Function &function, const Results &results, StringRef folder) {
+  for (auto [result, buffer] : zip(function.results, results)) {
+    std::string path = joinPath(folder, function.name + "." + result.name + ".bin");
+    if (Error error = writeFile(path, bytesOf(buffer), handlesSecrets(function))) return error;
+  }
+  return Error::success();
+}
+
+} // namespace
+
+Error runProgram(mlir::ModuleOp program, const Request &request) {
+  Expected<Workload> workload = Workload::create(program, request);
+  if (!workload) return workload.takeError();
+  Expected<Context> context = start(program, request.options, request);
+  if (!context) return context.takeError();
+  std::optional<Context> oracle;
+  if (request.check)
+    if (Error error = start(program, {&Target::oracle(), {}}, request).moveInto(oracle))
+      return error;
+
+  // Files are written only once every function has succeeded.
+  std::map<size_t, Results> kept;
+  for (size_t index : workload->selected) {
+    const Function &function = workload->interface.functions[index];
+    Expected<Results> results = evaluate(*workload, index, *context);
+    if (!results) return results.takeError();
+    if (oracle) {
+      Expected<Results> expected = evaluate(*workload, index, *oracle);
+      if (!expected) return expected.takeError();
+      if (Error error = compare(function, *results, *expected)) return error;
+    }
+    // A digest would let its reader test guesses at the user's secret.
+    outs() << function.name << ": "
+           << (workload->readsSecretFile(function) ? "secret, so no digest" : digest(*results))
+           << (oracle ? ", matches gmp\n" : "\n");
+    outs().flush();
+    if (!request.output.empty()) kept[index] = std::move(*results);
+  }
+  for (const auto &[index, results] : kept)
+    if (Error error = save(workload->interface.functions[index], results, request.output))
+      return error;
+  return Error::success();
+}
+
+} // namespace hec

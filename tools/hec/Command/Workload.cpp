@@ -1,0 +1,163 @@
+#include "tools/hec/Command/Workload.h"
+
+#include "compiler/Driver/Support.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+#include <random>
+
+using namespace llvm;
+
+namespace hec {
+namespace {
+
+void fillRandom(const Layout &layout, MutableArrayRef<uint64_t> words, uint64_t seed) {
+  std::mt19937_64 random(seed); // NOLINT(bugprone-random-generator-seed): test data must repeat.
+  // Odd, so that any integer can be the exponent of an automorphism.
+  if (!layout.ring()) std::ranges::generate(words, [&] { return random() | 1; });
+  layout.forEachNumber([&](Layout::Number number) {
+    MutableArrayRef<uint64_t> limbs = words.slice(number.offset, number.largest.size());
+    do {
+      for (uint64_t &limb : limbs) limb = random();
+      limbs.back() >>= countl_zero(number.largest.back());
+    } while (exceeds(limbs, number.largest));
+  });
+}
+
+void fillLargest(const Layout &layout, MutableArrayRef<uint64_t> words) {
+  if (!layout.ring()) std::ranges::fill(words, INT64_MAX);
+  layout.forEachNumber([&](Layout::Number number) { copy(number.largest, &words[number.offset]); });
+}
+
+Error checkInput(const Parameter &argument, StringRef file, const std::string &bytes) {
+  Layout layout(argument.type);
+  if (bytes.size() != layout.words() * sizeof(uint64_t))
+    return makeError("'{0}' has {1} bytes, but the argument '{2}' is {3}, which has {4}", file,
+                     bytes.size(), argument.name, layout.cType(),
+                     layout.words() * sizeof(uint64_t));
+  std::vector<uint64_t> words(layout.words());
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  if (std::optional<size_t> offset = layout.findUnreduced(words))
+    return makeError("'{0}' is not reduced: in the argument '{1}', {2} is not below its modulus",
+                     file, argument.name, layout.describe(*offset));
+  return Error::success();
+}
+
+/// All that a call reads: its own arguments, and the other keys of their groups.
+std::vector<Parameter> inputsOf(const Function &function, const Interface &interface) {
+  std::vector<Parameter> inputs;
+  copy_if(function.arguments, std::back_inserter(inputs),
+          [](const Parameter &argument) { return !argument.keyGroup; });
+  for (unsigned group : function.keyGroups) append_range(inputs, interface.keyGroups[group].keys);
+  return inputs;
+}
+
+Error append(std::vector<Buffer> &buffers, std::vector<const void *> &pointers,
+             Expected<Buffer> buffer) {
+  if (!buffer) return buffer.takeError();
+  pointers.push_back(buffer->words().data());
+  buffers.push_back(std::move(*buffer));
+  return Error::success();
+}
+
+} // namespace
+
+Expected<Workload> Workload::create(mlir::ModuleOp program, const Request &request) {
+  Workload workload(request);
+  workload.interface = Interface::of(program);
+  if (Error error = workload.select()) return error;
+  if (Error error = workload.readInputs()) return error;
+  return workload;
+}
+
+Error Workload::select() {
+  auto names = map_to_vector(interface.functions, [](const Function &each) { return each.name; });
+  if (names.empty()) return makeError("'{0}' exports no function", request.file);
+  for (const std::string &name : request.functions)
+    if (!is_contained(names, name))
+      return makeError("there is no export '{0}'; the exports are {1}", name, join(names, ", "));
+  for (auto [index, name] : enumerate(names))
+    if (request.functions.empty() || is_contained(request.functions, name))
+      selected.push_back(index);
+  return Error::success();
+}
+
+Error Workload::readInputs() {
+  std::vector<Parameter> arguments;
+  for (size_t index : selected)
+    append_range(arguments, inputsOf(interface.functions[index], interface));
+  SetVector<StringRef> names;
+  for (const Parameter &argument : arguments) names.insert(argument.name);
+
+  for (const auto &[name, file] : request.inputs) {
+    if (!names.contains(name))
+      return makeError("--input names no argument '{0}'; the arguments are {1}", name,
+                       join(names, ", "));
+    if (Error error = readFile(file).moveInto(contents[name])) return error;
+    for (const Parameter &argument : arguments)
+      if (argument.name == name)
+        if (Error error = checkInput(argument, file, contents[name])) return error;
+  }
+  return Error::success();
+}
+
+Expected<Buffer> Workload::valueOf(const Parameter &argument) const {
+  Layout layout(argument.type);
+  Expected<Buffer> buffer = Buffer::allocate(layout.words());
+  if (!buffer) return buffer;
+  if (auto given = contents.find(argument.name); given != contents.end())
+    copy(given->second, buffer->bytes().begin());
+  else if (request.fill == Fill::Random)
+    fillRandom(layout, buffer->words(), xxh3_64bits(argument.name + "/" + utostr(request.seed)));
+  else if (request.fill == Fill::Max)
+    fillLargest(layout, buffer->words());
+  else // Untouched pages are all one page, which would flatter a benchmark.
+    std::ranges::fill(buffer->words(), 0);
+  return buffer;
+}
+
+bool Workload::readsSecretFile(const Function &function) const {
+  return any_of(function.arguments, [&](const Parameter &argument) {
+    return argument.secret && contents.contains(argument.name);
+  });
+}
+
+Expected<Call> Call::create(const Workload &workload, size_t function, Context &context) {
+  Call call(context, workload.interface.functions[function], function);
+  for (const Parameter &result : call.function.results)
+    if (Error error =
+            append(call.results, call.arguments, Buffer::allocate(Layout(result.type).words())))
+      return error;
+  for (const Parameter &argument : call.function.arguments)
+    if (!argument.keyGroup)
+      if (Error error = append(call.operands, call.arguments, workload.valueOf(argument)))
+        return error;
+  for (unsigned group : call.function.keyGroups)
+    if (Error error = call.prepare(workload, group)) return error;
+  return call;
+}
+
+Error Call::prepare(const Workload &workload, unsigned group) {
+  const KeyGroup &members = workload.interface.keyGroups[group];
+  std::vector<Buffer> values;
+  std::vector<const void *> pointers;
+  for (const Parameter &key : members.keys)
+    if (Error error = append(values, pointers, workload.valueOf(key))) return error;
+  Stopwatch watch;
+  Expected<PreparedKey> key = context.prepare(group, pointers);
+  prepareSeconds += watch.seconds();
+  if (!key)
+    return makeError("preparing '{0}' failed: {1}", members.name, toString(key.takeError()));
+  arguments.push_back(key->get());
+  keys.push_back(std::move(*key));
+  return Error::success();
+}
+
+Error Call::run() {
+  if (Error error = context.call(index, arguments))
+    return makeError("'{0}' failed: {1}", function.name, toString(std::move(error)));
+  return Error::success();
+}
+
+} // namespace hec
