@@ -1,0 +1,39 @@
+# Sourced by quickstart and check. Installs what is missing, builds hec in build/, and links it to
+# .venv/bin/hec. Afterwards the working folder is the repository's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+step() { printf '\n== %s\n' "$*"; }
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  step "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# Builds the named targets, or all of them.
+build() {
+  need_packages clang-22 lld-22 libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools libgmp-dev \
+    libsodium-dev g++ cmake ninja-build python3 python3-venv ca-certificates
+
+  step "Setting up .venv"
+  [[ -x .venv/bin/pip ]] || /usr/bin/python3 -m venv .venv
+  .venv/bin/python -m pip install --quiet --disable-pip-version-check -r tools/requirements.txt
+
+  step "Building hec"
+  # No build type, since the optimised ones define NDEBUG.
+  CC=clang-22 CXX=clang++-22 cmake -S . -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE= \
+    -DCMAKE_CXX_FLAGS=-O1 -DCMAKE_C_FLAGS=-O2 -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-22
+  ninja -C build -j "$(nproc)" "$@"
+  ln -sf ../../build/bin/hec .venv/bin/hec
+  PATH=$PWD/.venv/bin:$PATH
+}
