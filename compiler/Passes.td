@@ -2,7 +2,69 @@
 
 include "mlir/Pass/PassBase.td"
 
-def PolyToBigint : Pass<"poly-to-bigint", "::mlir::ModuleOp"> {
-  let summary = "Turns each `poly.bigint` function into calls of the runtime's GMP code";
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"];
+class HecPass<string name, string about, list<string> creates = []>
+    : Pass<name, "::mlir::ModuleOp"> {
+  let summary = about;
+  let dependentDialects = creates;
 }
+
+defvar Arith = "::mlir::arith::ArithDialect";
+defvar Kernel = "::hec::kernel::KernelDialect";
+defvar MemRef = "::mlir::memref::MemRefDialect";
+
+def GroupKeys : HecPass<"group-keys", "Declares a preparer for each group of keys">;
+
+def OutlineFallback : HecPass<"outline-fallback",
+    "Moves what has no word-level lowering into `poly.bigint` functions", ["::hec::rns::RNSDialect"]> {
+  let options = [Option<"everything", "everything", "bool", "false", "Move whole functions">];
+}
+
+def VerifySecrets : HecPass<"verify-secrets",
+    "Refuses a secret that reaches GMP, a branch or an address">;
+
+def LiftRings : HecPass<"lift-rings",
+    "Rewrites arithmetic in rings with no NTT as arithmetic on integer polynomials">;
+
+def PolyToRNS : HecPass<"poly-to-rns", "Chooses limbs or residues, backwards from what is demanded",
+    ["::hec::rns::RNSDialect"]>;
+
+def HoistKeys : HecPass<"hoist-keys", "Moves what depends on keys alone into their preparers">;
+
+def RNSToKernel : HecPass<"rns-to-kernel",
+    "Gives each operation its axes and a scalar body that reduces after every step",
+    [Arith, Kernel]>;
+
+def ReorderLoops : HecPass<"reorder-loops", "Turns CRT and iCRT into tiled matrix products">;
+
+def TransposeLayouts : HecPass<"transpose-layouts", "Picks the layout of every intermediate">;
+
+def OutlineKernels : HecPass<"outline-kernels",
+    "Groups steps into kernels, and merges kernels that differ only in counts and tables"> {
+  let options = [Option<"fuse", "fuse", "bool", "true", "Let one kernel play several roles">];
+}
+
+def SelectRadix : HecPass<"select-radix", "Splits each NTT into passes", [Arith]> {
+  let options = [Option<"radix", "radix", "unsigned", "0", "The largest radix; 0 for the target's">];
+}
+
+def FuseElementwise : HecPass<"fuse-elementwise",
+    "Moves element-wise steps into their neighbours' loads and stores">;
+
+def DelayModulo : HecPass<"delay-modulo", "Keeps only the reductions that the bounds need">;
+
+def CheckBounds : HecPass<"check-bounds", "Refuses steps in which a word could overflow">;
+
+def PolyToBigint : HecPass<"poly-to-bigint",
+    "Turns each `poly.bigint` function into calls of the runtime's GMP code", [Arith, MemRef]>;
+
+def KernelToLoops : HecPass<"kernel-to-loops", "Expands each kernel into the loops of one lane",
+    [Arith, MemRef, "::mlir::scf::SCFDialect"]>;
+
+def PlanMemory : HecPass<"plan-memory", "Places every array, table and prepared key",
+    [Arith, Kernel, MemRef]>;
+
+def ExpandModular : HecPass<"expand-modular", "Rewrites modular operations as word primitives",
+    [Arith]>;
+
+def MapLanes : HecPass<"map-lanes", "Runs a tile's items in order, and its lanes as vectors",
+    [Arith, "::mlir::vector::VectorDialect"]>;

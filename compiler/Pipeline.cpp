@@ -1,19 +1,81 @@
 #include "compiler/Pipeline.h"
 
-#include "dialects/Poly/Poly.h"
+#include "compiler/Passes.h"
+#include "compiler/Targets/Machine.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 
 namespace hec {
+namespace {
+
+/// Exact polynomials to limbs and residues.
+void addRnsPasses(PassManager &passes, Variant variant) {
+  passes.addPass(createGroupKeys());
+  passes.addPass(createCSEPass());
+  passes.addPass(createOutlineFallback({.everything = variant == Variant::Gmp}));
+  // The oracle runs secrets too: it makes no promise about time.
+  if (variant != Variant::Gmp) passes.addPass(createVerifySecrets());
+  passes.addPass(createLiftRings());
+  passes.addPass(createCSEPass());
+  passes.addPass(createPolyToRNS());
+  passes.addPass(createHoistKeys());
+}
+
+/// Steps, their schedules, and the kernels that they form.
+void addKernelPasses(PassManager &passes, const Schedule &schedule) {
+  passes.addPass(createRNSToKernel());
+  if (schedule.reorder) passes.addPass(createReorderLoops());
+  if (schedule.transpose) passes.addPass(createTransposeLayouts());
+  passes.addPass(createOutlineKernels({.fuse = schedule.fuse}));
+  passes.addPass(createSelectRadix({.radix = schedule.radix}));
+  if (schedule.delayModulo) {
+    passes.addPass(createFuseElementwise());
+    passes.addPass(createDelayModulo());
+  }
+  passes.addPass(createCheckBounds());
+}
+
+/// Loops over memory, mapped to the target.
+void addLoopPasses(PassManager &passes) {
+  passes.addPass(createPolyToBigint());
+  passes.addPass(createKernelToLoops());
+  passes.addPass(createPlanMemory());
+  passes.addPass(createExpandModular());
+  passes.addPass(createCSEPass());
+  passes.addPass(createMapLanes());
+  passes.addPass(createLoopInvariantCodeMotionPass());
+  passes.addPass(createCSEPass());
+  passes.addPass(createVerifySecrets());
+}
+
+} // namespace
+
+StringRef nameOf(Variant variant) {
+  constexpr std::array<StringLiteral, 3> kNames = {"avx512", "c", "gmp"};
+  return kNames[static_cast<size_t>(variant)];
+}
 
 void registerDialects(DialectRegistry &registry) {
-  registry.insert<poly::PolyDialect, arith::ArithDialect, func::FuncDialect, memref::MemRefDialect,
-                  scf::SCFDialect>();
+  registry.insert<poly::PolyDialect, rns::RNSDialect, kernel::KernelDialect, mod::ModDialect,
+                  arith::ArithDialect, func::FuncDialect, memref::MemRefDialect, scf::SCFDialect,
+                  vector::VectorDialect>();
+}
+
+LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, Stage stage) {
+  module->setAttr(Machine::kTarget, StringAttr::get(module.getContext(), nameOf(variant)));
+  PassManager passes(module.getContext());
+  if (stage >= Stage::Rns) addRnsPasses(passes, variant);
+  if (stage >= Stage::Kernel) addKernelPasses(passes, schedule);
+  if (stage >= Stage::Loops) addLoopPasses(passes);
+  return passes.run(module);
+}
+
+bool needsBigint(ModuleOp lowered) {
+  return llvm::any_of(lowered.getOps<func::FuncOp>(),
+                      [](func::FuncOp function) { return function->hasAttr(poly::PolyDialect::kBigint); });
 }
 
 } // namespace hec

@@ -16,6 +16,8 @@ foreach(definition IN LISTS definitions)
                  -op-include-regex=^${dialect}[.])
   endforeach()
 endforeach()
+hec_tablegen(dialects/Kernel/Interfaces/Step.td dialects/Kernel/KernelInterfaces.h.inc -gen-op-interface-decls)
+hec_tablegen(dialects/Kernel/Interfaces/Step.td dialects/Kernel/KernelInterfaces.cpp.inc -gen-op-interface-defs)
 
 hec_library(hecDialects DIRECTORIES Support Poly RNS Kernel Mod
             LINK MLIRArithDialect MLIRFuncDialect MLIRIR MLIRMemRefDialect MLIRSCFDialect)

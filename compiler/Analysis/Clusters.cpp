@@ -1,0 +1,154 @@
+#include "compiler/Analysis/Clusters.h"
+
+#include "compiler/Analysis/Kernels.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/ADT/IntEqClasses.h"
+
+using namespace mlir;
+
+namespace hec {
+namespace {
+
+using kernel::Step;
+
+/// Bounds a kernel's code and its local memory.
+constexpr size_t kMaxHeavySteps = 10, kMaxSteps = 32;
+
+bool isHeavy(Operation *op) { return isa<kernel::TransformOp, kernel::ContractOp>(op); }
+
+bool isFull(ArrayRef<Operation *> steps) {
+  return steps.size() >= kMaxSteps ||
+         static_cast<size_t>(llvm::count_if(steps, isHeavy)) >= kMaxHeavySteps;
+}
+
+/// Transposed tiles and the iCRT's quotient exist only in local memory.
+bool needsPrevious(Step step) {
+  if (auto contract = dyn_cast<kernel::ContractOp>(*step)) return contract.carries();
+  return (isa<kernel::TransposeOp>(*step) && step.getOutputType().getPacked()) ||
+         llvm::any_of(step.getInputs(), [](Value input) {
+           return input.getDefiningOp<kernel::TransposeOp>() != nullptr;
+         });
+}
+
+class Clusterer {
+public:
+  Clusterer(func::FuncOp function, bool fuse) : fuse(fuse) {
+    for (Operation &op : function.front())
+      if (!isa<arith::ConstantOp, kernel::TableOp>(op)) {
+        numbers[&op] = ops.size();
+        ops.push_back(&op);
+      }
+  }
+
+  SmallVector<Cluster, 0> run() {
+    joinEarly();
+    sinkIntoConsumers();
+    cutLarge();
+    visit(owners.back());
+    return std::move(ordered);
+  }
+
+private:
+  SmallVector<unsigned> producersOf(Operation *op) {
+    SmallVector<unsigned> producers;
+    for (Value operand : op->getOperands())
+      if (auto found = numbers.find(operand.getDefiningOp()); found != numbers.end())
+        producers.push_back(found->second);
+    return producers;
+  }
+
+  bool canShare(Operation *producer, Operation *consumer) const {
+    auto from = dyn_cast<Step>(producer), to = dyn_cast<Step>(consumer);
+    if (!from || !to || runsByResidue(from) != runsByResidue(to)) return false;
+    return fuse || (!runsByResidue(to) && (to.getRole() != "crt" || from.getRole() == "unpack"));
+  }
+
+  /// Each operation runs as early as it can; neighbours that then run together form a cluster.
+  void joinEarly() {
+    llvm::IntEqClasses classes(ops.size());
+    SmallVector<int> early;
+    for (auto [number, op] : llvm::enumerate(ops)) {
+      // What is in memory from the start holds nothing back.
+      int level = isa<Step>(op) ? 0 : -1;
+      for (unsigned producer : producersOf(op))
+        if (early[producer] >= 0)
+          level = std::max(level, early[producer] + (canShare(ops[producer], op) ? 0 : 1));
+      early.push_back(level);
+      for (unsigned producer : producersOf(op))
+        if (early[producer] == level && canShare(ops[producer], op)) classes.join(producer, number);
+    }
+    classes.compress();
+    clusters.resize(classes.getNumClasses());
+    levels.resize(clusters.size());
+    for (auto [number, op] : llvm::enumerate(ops)) {
+      owners.push_back(classes[number]);
+      clusters[owners.back()].push_back(op);
+      levels[owners.back()] = early[number];
+    }
+  }
+
+  /// A cluster whose first consumer can take it waits for that one, so that its result stays local.
+  void sinkIntoConsumers() {
+    auto latestFirst = llvm::to_vector(llvm::seq<unsigned>(clusters.size()));
+    llvm::stable_sort(latestFirst, [&](unsigned a, unsigned b) { return levels[a] > levels[b]; });
+    for (unsigned id : latestFirst) {
+      std::optional<unsigned> first;
+      bool alone = false;
+      for (Operation *op : clusters[id])
+        for (Operation *user : op->getUsers()) {
+          unsigned other = owners[numbers[user]];
+          if (other == id) continue;
+          if (!first || levels[other] < levels[*first]) {
+            first = other;
+            alone = canShare(op, user);
+          } else if (levels[other] == levels[*first]) {
+            alone &= other == *first && canShare(op, user);
+          }
+        }
+      if (!first || !alone) continue;
+      for (Operation *op : clusters[id]) owners[numbers[op]] = *first;
+      clusters[*first].append(std::exchange(clusters[id], {}));
+    }
+  }
+
+  void cutLarge() {
+    clusters.clear();
+    DenseMap<unsigned, unsigned> open;
+    for (auto [op, owner] : llvm::zip(ops, owners)) {
+      auto [piece, fresh] = open.try_emplace(owner, clusters.size());
+      if (fresh || (isFull(clusters[piece->second]) && !needsPrevious(cast<Step>(op)))) {
+        piece->second = clusters.size();
+        clusters.emplace_back();
+      }
+      owner = piece->second;
+      clusters[owner].push_back(op);
+    }
+  }
+
+  void visit(unsigned id) {
+    if (!visited.insert(id).second) return;
+    SmallVector<unsigned> producers;
+    for (Operation *op : clusters[id]) producers.append(producersOf(op));
+    // The program's own order finishes a running sum before it starts the next term.
+    llvm::sort(producers);
+    for (unsigned producer : producers) visit(owners[producer]);
+    ordered.push_back(clusters[id]);
+  }
+
+  bool fuse;
+  SmallVector<Operation *> ops;
+  DenseMap<Operation *, unsigned> numbers;
+  SmallVector<unsigned> owners;
+  SmallVector<Cluster, 0> clusters, ordered;
+  SmallVector<int> levels;
+  DenseSet<unsigned> visited;
+};
+
+} // namespace
+
+SmallVector<Cluster, 0> clusterSteps(func::FuncOp function, bool fuse) {
+  return Clusterer(function, fuse).run();
+}
+
+} // namespace hec

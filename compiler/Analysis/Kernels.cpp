@@ -1,0 +1,46 @@
+#include "compiler/Analysis/Kernels.h"
+
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+
+namespace hec {
+
+SmallVector<func::FuncOp> kernelsOf(ModuleOp module) {
+  return llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
+    return function->hasAttr(kernel::KernelDialect::kTasks);
+  });
+}
+
+Machine machineOfKernel(func::FuncOp kernel) {
+  return Machine::of(kernel,
+                     kernel->getAttrOfType<IntegerAttr>(kernel::KernelDialect::kDegree).getInt());
+}
+
+int64_t extraRows(kernel::Step step) {
+  auto scan = dyn_cast<kernel::ScanOp>(*step);
+  return scan && scan.getTail() ? 1 : 0;
+}
+
+Launches::Launches(ModuleOp module) {
+  for (auto function : module.getOps<func::FuncOp>())
+    for (auto launch : function.getOps<kernel::LaunchOp>())
+      byKernel[launch.getCalleeAttr().getAttr()].push_back(launch);
+}
+
+SmallVector<Value> Launches::actuals(Value value) const {
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (!argument) return {value};
+  auto kernel = cast<func::FuncOp>(argument.getOwner()->getParentOp());
+  return llvm::map_to_vector(byKernel.lookup(kernel.getNameAttr()), [&](kernel::LaunchOp launch) {
+    return launch.getOperand(argument.getArgNumber());
+  });
+}
+
+int64_t Launches::largest(Value count) const {
+  int64_t most = 0;
+  for (Value actual : actuals(count)) most = std::max(most, getConstantIntValue(actual).value_or(0));
+  return most;
+}
+
+} // namespace hec

@@ -1,0 +1,42 @@
+// Finding kernels, and what their launches pass them.
+#pragma once
+
+#include "compiler/Targets/Machine.h"
+#include "dialects/Kernel/Kernel.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace hec {
+
+llvm::SmallVector<mlir::func::FuncOp> kernelsOf(mlir::ModuleOp module);
+
+Machine machineOfKernel(mlir::func::FuncOp kernel);
+
+inline Machine machineOf(kernel::Step step) {
+  return Machine::of(step, step.getOutputType().getDegree());
+}
+
+/// Whether a step couples coefficients, so that its independent tasks are the residue rows.
+inline bool runsByResidue(mlir::Operation *step) {
+  return llvm::isa<kernel::MapOp, kernel::TransformOp>(step);
+}
+
+/// The rows of a step's result, beyond its `rows` operand.
+int64_t extraRows(kernel::Step step);
+
+class Launches {
+public:
+  explicit Launches(mlir::ModuleOp module);
+
+  /// What each launch passes for a kernel's argument. Any other value stands for itself.
+  llvm::SmallVector<mlir::Value> actuals(mlir::Value value) const;
+
+  /// The largest that a count ever is.
+  int64_t largest(mlir::Value count) const;
+
+private:
+  llvm::DenseMap<mlir::StringAttr, llvm::SmallVector<kernel::LaunchOp>> byKernel;
+};
+
+} // namespace hec

@@ -1,0 +1,40 @@
+#include "compiler/Analysis/Rings.h"
+
+#include "dialects/Kernel/Kernel.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+using namespace mlir;
+
+namespace hec {
+
+bool arrivesInNttForm(Value value) {
+  if (auto item = value.getDefiningOp<poly::ExtractOp>()) return arrivesInNttForm(item.getArray());
+  if (auto call = value.getDefiningOp<poly::FallbackOp>())
+    return SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr())
+               .getResultAttr(cast<OpResult>(value).getResultNumber(), poly::PolyDialect::kNtt) !=
+           nullptr;
+  auto argument = dyn_cast<BlockArgument>(value);
+  return argument && cast<func::FuncOp>(argument.getOwner()->getParentOp())
+                         .getArgAttr(argument.getArgNumber(), poly::PolyDialect::kNtt);
+}
+
+bool hasSecrets(func::FuncOp function) {
+  return llvm::any_of(llvm::seq(function.getNumArguments()), [&](unsigned index) {
+    return function.getArgAttr(index, poly::PolyDialect::kSecret) != nullptr;
+  });
+}
+
+SmallVector<func::FuncOp> hostFunctions(ModuleOp module) {
+  return llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
+    return !function.isExternal() && !function->hasAttr(poly::PolyDialect::kBigint) &&
+           !function->hasAttr(kernel::KernelDialect::kTasks);
+  });
+}
+
+void eraseUnused(func::FuncOp function) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(function.front())))
+    if (isOpTriviallyDead(&op)) op.erase();
+}
+
+} // namespace hec

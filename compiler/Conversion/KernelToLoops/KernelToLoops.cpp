@@ -1,0 +1,203 @@
+// A kernel's task is a run of phases. A phase visits its tiles one by one and runs all its steps on
+// each, so that an array which lives within a phase needs only one tile of local memory.
+
+#include "compiler/Conversion/KernelToLoops/LoopBuilder.h"
+#include "compiler/Passes.h"
+
+using namespace mlir;
+
+namespace hec {
+#define GEN_PASS_DEF_KERNELTOLOOPS
+#include "compiler/Passes.h.inc"
+
+namespace {
+
+using namespace kernel_to_loops;
+using kernel::ArrayType;
+using kernel::KernelDialect;
+using kernel::Step;
+
+Bits bitsBetween(unsigned low, unsigned high) { return llvm::to_vector<20>(llvm::seq(low, high)); }
+
+class KernelLowering {
+public:
+  KernelLowering(func::FuncOp kernel, const Launches &launches)
+      : kernel(kernel), launches(launches), machine(machineOfKernel(kernel)),
+        steps(llvm::to_vector(kernel.getOps<Step>())), byResidue(runsByResidue(steps.front())),
+        indexBits(steps.front().getOutputType().getIndexBits()) {}
+
+  void run() {
+    orderByPhase();
+    func::FuncOp loops = declare();
+    LoopBuilder builder(loops, machine);
+    placeArguments(builder, loops);
+    placeLocals(builder, loops);
+    for (ArrayRef<Step> rest = steps; !rest.empty();) {
+      const unsigned phase = phases[rest.front()];
+      ArrayRef<Step> own = rest.take_while([&](Step step) { return phases[step] == phase; });
+      emitPhase(builder, own, tileBitsOf(phase));
+      rest = rest.drop_front(own.size());
+    }
+    func::ReturnOp::create(builder);
+    kernel.erase();
+  }
+
+private:
+  /// Odd phases work within a block; even ones hold the passes that reach across blocks.
+  void orderByPhase() {
+    for (Step step : steps) {
+      auto map = dyn_cast<kernel::MapOp>(*step);
+      const unsigned parity = !map || map.getLow() + map.getSpan() <= machine.blockBits;
+      unsigned phase = 0;
+      for (Value input : step.getInputs()) phase = std::max(phase, phases.lookup(input.getDefiningOp()));
+      phases[step] = phase + (phase % 2 != parity);
+    }
+    llvm::stable_sort(steps, [&](Step a, Step b) { return phases[a] < phases[b]; });
+  }
+
+  Bits tileBitsOf(unsigned phase) const {
+    if (!byResidue) return bitsBetween(0, llvm::Log2_64(machine.tile));
+    return bitsBetween(0, phase % 2 ? machine.blockBits : indexBits);
+  }
+
+  /// The arguments, then the results, all as buffers.
+  func::FuncOp declare() {
+    SmallVector<Type> types;
+    for (Type type : llvm::concat<const Type>(kernel.getArgumentTypes(), kernel.getResultTypes())) {
+      auto array = dyn_cast<ArrayType>(type);
+      types.push_back(array ? kernel::bufferOf(array.getWord()) : type);
+    }
+    OpBuilder builder(kernel);
+    auto loops = builder.cloneWithoutRegions(kernel);
+    loops.setType(builder.getFunctionType(types, {}));
+    loops.addEntryBlock();
+    for (BlockArgument argument : loops.getArguments())
+      argument.setLoc(argument.getArgNumber() < kernel.getNumArguments()
+                          ? kernel.getArgument(argument.getArgNumber()).getLoc()
+                          : Location(NameLoc::get(builder.getStringAttr("output"))));
+    return loops;
+  }
+
+  Place inMemory(Value buffer, ArrayType type) const {
+    return {.buffer = buffer, .strides = stridesOf(machine, type), .pitch = pitchOf(machine, type), .packed = type.getPacked()};
+  }
+
+  size_t lastReaderOf(Value array) const {
+    size_t last = 0;
+    for (auto [number, step] : llvm::enumerate(steps))
+      if (llvm::is_contained(Step(step).getInputs(), array)) last = number;
+    return last;
+  }
+
+  void placeArguments(LoopBuilder &builder, func::FuncOp loops) {
+    size_t firstWriter = steps.size();
+    for (OpOperand &result : kernel.front().getTerminator()->getOpOperands()) {
+      auto step = result.get().getDefiningOp<Step>();
+      Place place = inMemory(loops.getArgument(kernel.getNumArguments() + result.getOperandNumber()), step.getOutputType());
+      auto contract = dyn_cast<kernel::ContractOp>(*step);
+      place.streamed = step.getOutputType().getStreamed() && step->hasOneUse() && !(contract && contract.getFirst());
+      builder.places[result.get()] = place;
+      firstWriter = std::min<size_t>(firstWriter, llvm::find(steps, step) - steps.begin());
+    }
+    for (auto [old, argument] : llvm::zip(kernel.getArguments(), loops.getArguments())) {
+      auto type = dyn_cast<ArrayType>(old.getType());
+      if (!type) {
+        builder.captures.map(old, argument);
+        continue;
+      }
+      builder.places[old] = inMemory(argument, type);
+      if (lastReaderOf(old) + (byResidue ? 0 : 1) <= firstWriter)
+        loops.setArgAttr(argument.getArgNumber(), KernelDialect::kInPlace, builder.getUnitAttr());
+    }
+  }
+
+  /// A local array's layout, and its words.
+  std::pair<Place, int64_t> localLayout(Step step, bool withinTile) const {
+    ArrayType type = step.getOutputType();
+    Place place = {.buffer = nullptr, .strides = stridesOf(machine, type), .local = true};
+    if (!withinTile) return {place, pitchOf(machine, type)};
+    const size_t bits = tileBitsOf(phases.lookup(step)).size();
+    std::fill(place.strides.begin() + static_cast<ptrdiff_t>(bits), place.strides.end(), 0);
+    if (byResidue) return {place, int64_t{1} << bits};
+    place.pitch = machine.tile;
+    int64_t rows = launches.largest(step.getRows()) + extraRows(step);
+    return {place, machine.tile * static_cast<int64_t>(llvm::alignTo(rows, machine.lanes))};
+  }
+
+  /// Arrays whose lives do not overlap share a slot. A map may write over a dying input in the same
+  /// order, since each item reads all its words before it writes them.
+  void placeLocals(LoopBuilder &builder, func::FuncOp loops) {
+    struct Slot {
+      bool withinTile;
+      int64_t bytes = 0;
+      SmallVector<Value> arrays;
+    };
+    SmallVector<Slot> slots;
+    for (auto [number, step] : llvm::enumerate(steps)) {
+      Value array = step.getOutput();
+      if (builder.places.contains(array)) continue;
+      const bool withinTile = phases[step] % 2 && phases[steps[lastReaderOf(array)]] == phases[step];
+      auto [place, words] = localLayout(step, withinTile);
+      // The slot that was read last is the warmest.
+      Slot *chosen = nullptr;
+      for (Slot &slot : slots) {
+        size_t last = lastReaderOf(slot.arrays.back());
+        bool sameOrder = builder.places[slot.arrays.back()].strides == place.strides &&
+                         cast<ArrayType>(slot.arrays.back().getType()).getWord() == step.getOutputType().getWord();
+        bool free = byResidue && (last == number || (!withinTile && last < number && phases[steps[last]] == phases[step]))
+                        ? sameOrder
+                        : last < number;
+        if (slot.withinTile == withinTile && free && (!chosen || last > lastReaderOf(chosen->arrays.back()))) chosen = &slot;
+      }
+      if (!chosen) chosen = &slots.emplace_back(Slot{.withinTile = withinTile, .arrays = {}});
+      chosen->bytes = std::max(chosen->bytes, words * step.getOutputType().getWordBytes());
+      chosen->arrays.push_back(array);
+      builder.places[array] = place;
+    }
+    int64_t used = 0;
+    for (const Slot &slot : slots) {
+      for (Value array : slot.arrays)
+        builder.places[array].buffer = kernel::BufferOp::create(
+            builder, kernel::bufferOf(cast<ArrayType>(array.getType()).getWord()), kernel::Space::Local, used);
+      // The gap staggers the slots in the cache.
+      used += static_cast<int64_t>(llvm::alignTo(slot.bytes, 64)) + 8 * machine.gap * 8;
+    }
+    loops->setAttr(KernelDialect::kLocalBytes, builder.getI64IntegerAttr(used));
+  }
+
+  void emitPhase(LoopBuilder &builder, ArrayRef<Step> own, const Bits &inside) {
+    auto emitSteps = [&](const Position &tile) {
+      for (Step step : own) {
+        builder.emit(step, tile, inside);
+        kernel::BarrierOp::create(builder);
+      }
+    };
+    Bits outside = llvm::filter_to_vector<20>(bitsBetween(0, indexBits), [&](unsigned bit) { return !llvm::is_contained(inside, bit); });
+    if (byResidue) return builder.forEach("tiles", {}, outside, emitSteps);
+    emitSteps({.fields = {{builder.task, outside}}});
+  }
+
+  func::FuncOp kernel;
+  const Launches &launches;
+  const Machine machine;
+  SmallVector<Step> steps;
+  const bool byResidue;
+  const unsigned indexBits;
+  DenseMap<Operation *, unsigned> phases;
+};
+
+struct KernelToLoops : impl::KernelToLoopsBase<KernelToLoops> {
+  void runOnOperation() override {
+    const Launches launches(getOperation());
+    for (func::FuncOp kernel : kernelsOf(getOperation())) {
+      if (!kernel.getOps<kernel::TransformOp>().empty()) {
+        kernel.emitError("holds a transform with no plan; run select-radix first");
+        return signalPassFailure();
+      }
+      KernelLowering(kernel, launches).run();
+    }
+  }
+};
+
+} // namespace
+} // namespace hec

@@ -1,0 +1,182 @@
+// Loops, addresses and scalar bodies: what the loops of every step are made of.
+
+#include "compiler/Conversion/KernelToLoops/LoopBuilder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace hec::kernel_to_loops {
+
+LoopBuilder::LoopBuilder(func::FuncOp kernel, const Machine &machine)
+    : ImplicitLocOpBuilder(kernel.getLoc(), &kernel.front(), kernel.front().end()), machine(machine),
+      task(kernel::TaskOp::create(*this)), lane(kernel::LaneOp::create(*this)) {}
+
+void LoopBuilder::emit(kernel::Step step, const Position &tile, const Bits &inside) {
+  setLoc(step.getLoc());
+  llvm::TypeSwitch<Operation *>(step)
+      .Case([&](kernel::MapOp op) { emitMap(op, tile, inside); })
+      .Case([&](kernel::ScanOp op) { emitScan(op, tile, inside); })
+      .Case([&](kernel::ContractOp op) { emitContract(op, tile, inside); })
+      .Case([&](kernel::TransposeOp op) { emitTranspose(op, tile, inside); });
+  getBlock()->getOperations().back().setAttr("role", getStringAttr(step.getRole()));
+}
+
+Value LoopBuilder::index(int64_t value) { return arith::ConstantIndexOp::create(*this, value); }
+Value LoopBuilder::add(Value lhs, Value rhs) { return createOrFold<arith::AddIOp>(lhs, rhs); }
+Value LoopBuilder::sub(Value lhs, Value rhs) { return createOrFold<arith::SubIOp>(lhs, rhs); }
+Value LoopBuilder::mul(Value lhs, int64_t rhs) { return createOrFold<arith::MulIOp>(lhs, index(rhs)); }
+Value LoopBuilder::min(Value lhs, Value rhs) { return createOrFold<arith::MinSIOp>(lhs, rhs); }
+
+Value LoopBuilder::word(Type type, uint64_t value) {
+  return arith::ConstantOp::create(*this, getIntegerAttr(type, APInt(type.getIntOrFloatBitWidth(), value)));
+}
+
+Value LoopBuilder::zero(Type type) {
+  auto wide = dyn_cast<mod::WideType>(type);
+  if (!wide) return word(type, 0);
+  return mod::WidenOp::create(*this, wide, word(mod::wordFor(getContext(), wide.getWidth()), 0));
+}
+
+Value LoopBuilder::toWord(Value value, Type type) {
+  if (value.getType() == type) return value;
+  if (value.getType().isIndex()) return createOrFold<arith::IndexCastOp>(type, value);
+  if (value.getType().getIntOrFloatBitWidth() < type.getIntOrFloatBitWidth())
+    return arith::ExtUIOp::create(*this, type, value);
+  return arith::TruncIOp::create(*this, type, value);
+}
+
+LoopBuilder::Values LoopBuilder::loop(StringRef name, Value first, Value last, int64_t step,
+                                      ValueRange initial, LoopBody body) {
+  auto op = scf::ForOp::create(*this, first, last, index(step), initial, [](auto &&...) {});
+  op.getInductionVar().setLoc(NameLoc::get(getStringAttr(name)));
+  InsertionGuard guard(*this);
+  setInsertionPointToEnd(op.getBody());
+  scf::YieldOp::create(*this, body(op.getInductionVar(), op.getRegionIterArgs()));
+  return op.getResults();
+}
+
+void LoopBuilder::forEach(StringRef over, const Position &outer, const Bits &bits,
+                          function_ref<void(const Position &)> body) {
+  SmallVector<Bits, 2> runs;
+  for (unsigned bit : bits) {
+    if (runs.empty() || runs.back().back() + 1 != bit) runs.emplace_back();
+    runs.back().push_back(bit);
+  }
+  if (runs.empty()) runs.emplace_back();
+  std::ranges::reverse(runs);
+  Values counts;
+  for (const Bits &run : runs) counts.push_back(index(int64_t{1} << run.size()));
+  Value first = index(0);
+  auto op = scf::ParallelOp::create(*this, Values(runs.size(), first), counts, Values(runs.size(), index(1)));
+  op->setAttr(kernel::KernelDialect::kOver, getStringAttr(over));
+  Position inner = outer;
+  for (auto [value, run] : llvm::zip(op.getInductionVars(), runs)) inner.fields.push_back({value, run});
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(op.getBody());
+  body(inner);
+}
+
+void LoopBuilder::forEachItem(const Position &tile, Bits bits, function_ref<void(const Position &)> body) {
+  Bits laneBits(bits.begin(), bits.begin() + machine.laneBits());
+  bits.erase(bits.begin(), bits.begin() + machine.laneBits());
+  forEach("items", tile, bits, [&](Position item) {
+    item.fields.push_back({lane, laneBits});
+    body(item);
+  });
+}
+
+Value LoopBuilder::offset(const Position &position, const Strides &strides, int64_t first) {
+  Value sum = index(0);
+  for (const auto &[value, bits] : position.fields)
+    for (size_t start = 0, end = 1; start < bits.size(); start = end++) {
+      // One term serves the bits whose strides keep doubling.
+      while (end < bits.size() && strides[bits[end]] == 2 * strides[bits[end - 1]]) ++end;
+      if (strides[bits[start]] == 0) continue;
+      Value part = createOrFold<arith::ShRSIOp>(value, index(static_cast<int64_t>(start)));
+      if (end < bits.size()) part = arith::AndIOp::create(*this, part, index((int64_t{1} << (end - start)) - 1));
+      sum = add(sum, mul(part, strides[bits[start]]));
+    }
+  for (auto [bit, stride] : llvm::enumerate(strides))
+    if (position.fixed >> bit & 1) first += stride;
+  return add(sum, index(first));
+}
+
+Value LoopBuilder::address(const Place &place, Value row, const Position &position, Value rows) {
+  if (place.packed) return add(row, arith::MulIOp::create(*this, offset(position, place.strides), rows));
+  Value shared = add(mul(row, place.pitch), offset({position.fields}, place.strides));
+  return add(shared, offset({.fields = {}, .fixed = position.fixed}, place.strides));
+}
+
+Value LoopBuilder::load(const Place &place, Value address, Type type) {
+  return toWord(memref::LoadOp::create(*this, place.buffer, address), type);
+}
+
+void LoopBuilder::store(Value value, const Place &place, Value address) {
+  Type stored = cast<MemRefType>(place.buffer.getType()).getElementType();
+  memref::StoreOp::create(*this, toWord(value, stored), place.buffer, address, place.streamed);
+}
+
+Value LoopBuilder::lookup(Value table, Value at) {
+  table = captures.lookup(table);
+  return kernel::LookupOp::create(*this, cast<MemRefType>(table.getType()).getElementType(), table, at);
+}
+
+/// Arguments are fetched where they are first used, which keeps few of them in registers.
+LoopBuilder::Values LoopBuilder::inlineBody(kernel::Step step, Value row, const Position &position,
+                                            function_ref<Value(unsigned)> argument) {
+  Block &body = step->getRegion(0).front();
+  IRMapping mapping;
+  for (Operation &op : body) {
+    for (Value operand : op.getOperands())
+      if (auto own = dyn_cast<BlockArgument>(operand); own && own.getOwner() == &body && !mapping.contains(own))
+        mapping.map(own, argument(own.getArgNumber()));
+    if (!isa<kernel::YieldOp>(op)) mapping.map(op.getResults(), lowerBodyOp(&op, mapping, row, position));
+  }
+  return llvm::map_to_vector(body.getTerminator()->getOperands(), [&](Value v) { return mapping.lookup(v); });
+}
+
+LoopBuilder::Values LoopBuilder::lowerBodyOp(Operation *operation, IRMapping &mapping, Value row,
+                                             const Position &position) {
+  return llvm::TypeSwitch<Operation *, Values>(operation)
+      .Case([&](kernel::ModulusOp op) -> Values {
+        Values words;
+        for (int64_t column : llvm::seq(kernel::kModulusWords))
+          words.push_back(lookup(op.getTable(), add(mul(row, kernel::kModulusWords), index(column))));
+        return {mod::ModulusOp::create(*this, op.getType(), words)};
+      })
+      .Case([&](kernel::RowConstantOp op) -> Values {
+        return {lookup(op.getTable(), add(mul(row, op.getColumns()), index(op.getColumn())))};
+      })
+      .Case([&](kernel::LimbMaskOp op) -> Values {
+        const int64_t limb = cast<kernel::Step>(op->getParentOp()).getOutputType().getLimb();
+        const unsigned width = op.getType().getIntOrFloatBitWidth();
+        Value kept = min(sub(captures.lookup(op.getBits()), mul(row, limb)), index(limb));
+        Value ones = word(op.getType(), llvm::maskTrailingOnes<uint64_t>(width));
+        return {arith::ShRUIOp::create(*this, ones, toWord(sub(index(width), kept), op.getType()))};
+      })
+      .Case([&](kernel::TwiddleOp op) { return twiddle(op, mapping.lookup(op.getModulus()), position); })
+      .Default([&](Operation *op) -> Values { return clone(*op, mapping)->getResults(); });
+}
+
+LoopBuilder::Values LoopBuilder::twiddle(kernel::TwiddleOp op, Value modulus, const Position &position) {
+  auto map = cast<kernel::MapOp>(op->getParentOp());
+  const unsigned indexBits = map.getType().getIndexBits();
+  TwiddleLayout layout = TwiddleLayout::of(machine, indexBits, op.getStage());
+  // The mirror image of an entry has every index bit complemented.
+  if (op.getMirrored())
+    for (int64_t &stride : layout.strides) layout.first += std::exchange(stride, -stride);
+  Value shared = add(mul(task, TwiddleLayout::rowWords(machine, indexBits)), offset({position.fields}, layout.strides));
+  Position own = {.fields = {}, .fixed = uint64_t{op.getWord()} << map.getLow()};
+  auto entry = [&](int64_t column) {
+    return lookup(op.getTable(), add(shared, offset(own, layout.strides, layout.first + column)));
+  };
+  Value first = entry(0);
+  if (layout.hasFactor) return {first, entry(1)};
+  return {mod::FromCompanionOp::create(*this, first, modulus), first};
+}
+
+} // namespace hec::kernel_to_loops

@@ -1,0 +1,107 @@
+// Builds the loops of one kernel as one lane sees them. A mapping pass then gives the lanes to a
+// vector or to threads.
+#pragma once
+
+#include "compiler/Analysis/Kernels.h"
+#include "compiler/Targets/Layouts.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/ImplicitLocOpBuilder.h"
+
+namespace hec::kernel_to_loops {
+
+using mlir::Value;
+using Bits = llvm::SmallVector<unsigned, 20>;
+
+/// A coefficient's index, in pieces: bit i of a field's value is the index bit `bits[i]`.
+struct Position {
+  struct Field {
+    Value value;
+    Bits bits;
+  };
+  llvm::SmallVector<Field, 4> fields;
+  uint64_t fixed = 0;
+
+  Position plus(uint64_t bits) const { return {fields, fixed | bits}; }
+};
+
+/// Where an array lies.
+struct Place {
+  Value buffer;
+  Strides strides;
+  /// Zero for a local array of a kernel whose task is one row.
+  int64_t pitch = 0;
+  bool packed = false, streamed = false, local = false;
+};
+
+class LoopBuilder : public mlir::ImplicitLocOpBuilder {
+public:
+  LoopBuilder(mlir::func::FuncOp kernel, const Machine &machine);
+
+  /// Emits `step` for the tile at `tile`, whose coefficients differ in the index bits `inside`.
+  void emit(kernel::Step step, const Position &tile, const Bits &inside);
+
+  /// Runs `body` for each value of each run of `bits`, in any order.
+  void forEach(llvm::StringRef over, const Position &outer, const Bits &bits,
+               llvm::function_ref<void(const Position &)> body);
+
+  const Machine machine;
+  Value task;
+  llvm::DenseMap<Value, Place> places;
+  /// From the counts and tables of the steps to those of the loops.
+  mlir::IRMapping captures;
+
+private:
+  using Values = llvm::SmallVector<Value>;
+  using LoopBody = llvm::function_ref<Values(Value index, mlir::ValueRange carried)>;
+
+  // LoopBuilder.cpp
+  Value index(int64_t value);
+  Value add(Value lhs, Value rhs);
+  Value sub(Value lhs, Value rhs);
+  Value mul(Value lhs, int64_t rhs);
+  Value min(Value lhs, Value rhs);
+  Value word(mlir::Type type, uint64_t value);
+  Value zero(mlir::Type type);
+  Value toWord(Value value, mlir::Type type);
+  Values loop(llvm::StringRef name, Value first, Value last, int64_t step, mlir::ValueRange initial,
+              LoopBody body);
+  /// Gives the lowest of `bits` to the lanes and runs `body` for each value of the others.
+  void forEachItem(const Position &tile, Bits bits, llvm::function_ref<void(const Position &)> body);
+  Value offset(const Position &position, const Strides &strides, int64_t first = 0);
+  /// `rows` is needed only for a packed array.
+  Value address(const Place &place, Value row, const Position &position, Value rows = nullptr);
+  Value load(const Place &place, Value address, mlir::Type type);
+  void store(Value value, const Place &place, Value address);
+  Value lookup(Value table, Value at);
+  Values inlineBody(kernel::Step step, Value row, const Position &position,
+                    llvm::function_ref<Value(unsigned)> argument);
+  Values lowerBodyOp(mlir::Operation *op, mlir::IRMapping &mapping, Value row, const Position &position);
+  Values twiddle(kernel::TwiddleOp op, Value modulus, const Position &position);
+
+  // RowSteps.cpp
+  void emitMap(kernel::MapOp op, const Position &tile, const Bits &inside);
+  void emitScan(kernel::ScanOp op, const Position &tile, const Bits &inside);
+  void emitTranspose(kernel::TransposeOp op, const Position &tile, const Bits &inside);
+  Value window(kernel::ScanOp op, unsigned input, Value row, const Position &position);
+  /// Runs `body` for each group of `vectors` vectors of the tile, with their positions.
+  void forEachVectors(const Position &tile, const Bits &inside, int64_t vectors,
+                      llvm::function_ref<void(llvm::ArrayRef<Position>)> body);
+
+  // Contraction.cpp
+  void emitContract(kernel::ContractOp op, const Position &tile, const Bits &inside);
+  void emitRows(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
+  Values emitRowTile(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row, int64_t height,
+                     mlir::ValueRange carries);
+  Values sumTerms(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row, int64_t height,
+                  Value first, Value last);
+  void emitTermByTerm(kernel::ContractOp op, const Position &column, Value first);
+  Value skippedCarryMatters(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
+  void prefetchNextTile(Value part, Value parts);
+
+  Value lane;
+  /// What this tile has read from memory since the last contraction, with its rows.
+  llvm::SmallVector<std::pair<Place, Value>> toPrefetch;
+};
+
+} // namespace hec::kernel_to_loops

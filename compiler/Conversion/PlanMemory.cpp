@@ -1,0 +1,269 @@
+// Rewrites each host function over buffers: its results', its operands', then its prepared keys'.
+// Whatever computes a result writes it in place; every other array gets a stretch of the workspace
+// for as long as it lives.
+
+#include "compiler/Analysis/Rings.h"
+#include "compiler/Conversion/TablePlanner.h"
+#include "compiler/Passes.h"
+#include "compiler/Targets/Layouts.h"
+
+using namespace mlir;
+
+namespace hec {
+#define GEN_PASS_DEF_PLANMEMORY
+#include "compiler/Passes.h.inc"
+
+namespace {
+
+using kernel::KernelDialect;
+using rns::RNSDialect;
+
+int64_t rowBytes(Operation *scope, kernel::ArrayType type) {
+  return pitchOf(Machine::of(scope, type.getDegree()), type) * type.getWordBytes();
+}
+
+int64_t bytesOf(Value value) {
+  if (auto launch = value.getDefiningOp<kernel::LaunchOp>())
+    return launch.getRows()[cast<OpResult>(value).getResultNumber()] * rowBytes(launch, cast<kernel::ArrayType>(value.getType()));
+  if (auto publish = value.getDefiningOp<kernel::PublishOp>()) return bytesOf(publish.getInput());
+  return poly::boundaryBytes(value.getType());
+}
+
+/// First fit.
+class Workspace {
+public:
+  int64_t take(int64_t bytes) {
+    int64_t start = 0;
+    for (auto [first, end] : taken) {
+      if (start + bytes <= first) break;
+      start = end;
+    }
+    peak = std::max(peak, taken[start] = alignToLine(start + bytes));
+    return start;
+  }
+  void release(int64_t start) { taken.erase(start); }
+
+  int64_t peak = 0;
+
+private:
+  std::map<int64_t, int64_t> taken;
+};
+
+/// The start of each result of a preparer within the prepared key, and then the key's size.
+using KeyLayouts = std::map<int64_t, SmallVector<int64_t>>;
+
+/// A value's bytes are those of `owner` from `offset` on.
+struct Part {
+  Value owner;
+  int64_t offset = 0;
+};
+
+class FunctionPlanner {
+public:
+  FunctionPlanner(func::FuncOp function, SymbolTable &symbols, TablePlanner &tables, const KeyLayouts &keys)
+      : function(function), body(function.front()), symbols(symbols), tables(tables), keys(keys),
+        builder(function.getLoc(), function.getContext()) {}
+
+  /// Returns the bytes of workspace.
+  int64_t run() {
+    builder.createBlock(&function.getBody(), function.getBody().end());
+    placeArguments();
+    findOwners();
+    for (Operation &op : body) {
+      builder.setLoc(op.getLoc());
+      rewrite(&op);
+      for (Value dead : lastUses.lookup(&op))
+        if (auto start = starts.find(dead); start != starts.end()) workspace.release(start->second);
+    }
+    markInPlace();
+    if (hasSecrets(function)) function->setAttr(KernelDialect::kSecret, builder.getUnitAttr());
+    function.setType(builder.getFunctionType(builder.getBlock()->getArgumentTypes(), {}));
+    function.removeResAttrsAttr();
+    function.setAllArgAttrs(llvm::map_to_vector(attributes, [&](NamedAttrList &list) { return list.getDictionary(builder.getContext()); }));
+    body.dropAllReferences();
+    body.erase();
+    return workspace.peak;
+  }
+
+private:
+  Value addParameter(StringRef role, int64_t bytes, Attribute name) {
+    NamedAttrList &list = attributes.emplace_back();
+    list.set(KernelDialect::kRole, builder.getStringAttr(role));
+    list.set(KernelDialect::kBytes, builder.getI64IntegerAttr(bytes));
+    auto label = name ? cast<StringAttr>(name) : builder.getStringAttr(role);
+    return builder.getBlock()->addArgument(words(), NameLoc::get(label));
+  }
+
+  MemRefType words() { return kernel::bufferOf(builder.getI64Type()); }
+
+  void placeArguments() {
+    if (auto group = function->getAttrOfType<IntegerAttr>(RNSDialect::kPrepares)) {
+      ArrayRef<int64_t> layout = keys.at(group.getInt());
+      Value key = addParameter("result", layout.back(), builder.getStringAttr("prepared"));
+      for (int64_t start : layout.drop_back()) results.push_back({key, start});
+    } else {
+      for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
+        results.push_back({addParameter("result", poly::boundaryBytes(type), function.getResultAttr(index, poly::PolyDialect::kName))});
+    }
+    auto slotOf = [&](BlockArgument argument) {
+      return function.getArgAttrOfType<DenseI64ArrayAttr>(argument.getArgNumber(), RNSDialect::kPrepared);
+    };
+    for (BlockArgument argument : body.getArguments())
+      if (!slotOf(argument))
+        parts[argument] = {addParameter("operand", bytesOf(argument), function.getArgAttr(argument.getArgNumber(), poly::PolyDialect::kName))};
+    auto groups = function->getAttrOfType<DenseI64ArrayAttr>(RNSDialect::kKeyGroups);
+    for (int64_t group : groups ? groups.asArrayRef() : ArrayRef<int64_t>()) {
+      Value key = addParameter("key", keys.at(group).back(), nullptr);
+      attributes.back().set(KernelDialect::kKeyGroup, builder.getI64IntegerAttr(group));
+      for (BlockArgument argument : body.getArguments())
+        if (auto slot = slotOf(argument); slot && slot[0] == group) parts[argument] = {key, keys.at(group)[slot[1]]};
+    }
+  }
+
+  /// Has `value` computed straight into `part`, unless it already has a home.
+  void steer(Value value, Part part) {
+    Operation *op = value.getDefiningOp();
+    if (!isa_and_present<kernel::PublishOp, kernel::LaunchOp, poly::FallbackOp, poly::PackOp>(op) ||
+        !parts.try_emplace(value, part).second || !isa<kernel::PublishOp, poly::PackOp>(op))
+      return;
+    for (Value item : op->getOperands()) {
+      steer(item, part);
+      part.offset += bytesOf(item);
+    }
+  }
+
+  void findOwners() {
+    for (auto [value, part] : llvm::zip(body.getTerminator()->getOperands(), results)) steer(value, part);
+    for (Operation &op : llvm::reverse(body))
+      for (Value result : op.getResults()) steer(result, {result});
+    DenseMap<Value, Operation *> lastUse;
+    for (Operation &op : body) {
+      if (isa<kernel::TableOp, arith::ConstantOp>(op)) parts[op.getResult(0)] = {op.getResult(0)};
+      if (auto view = dyn_cast<kernel::ViewOp>(op))
+        alias(view, view.getInput(), static_cast<int64_t>(view.getFirst()) * rowBytes(view, view.getType()));
+      if (auto item = dyn_cast<poly::ExtractOp>(op))
+        alias(item, item.getArray(), static_cast<int64_t>(item.getIndex()) * bytesOf(item));
+      for (Value value : llvm::concat<Value>(ValueRange(op.getOperands()), ValueRange(op.getResults())))
+        lastUse[parts.at(value).owner] = &op;
+    }
+    for (auto [owner, op] : lastUse) lastUses[op].push_back(owner);
+  }
+
+  void alias(Value value, Value whole, int64_t offset) {
+    Part part = parts.at(whole);
+    parts[value] = {part.owner, part.offset + offset};
+  }
+
+  Value bufferAt(Part part, MemRefType type) {
+    if (isa<BlockArgument>(part.owner)) {
+      if (part.offset == 0 && type == words()) return part.owner;
+      return kernel::OffsetOp::create(builder, type, part.owner, part.offset);
+    }
+    if (auto table = part.owner.getDefiningOp<kernel::TableOp>())
+      return kernel::BufferOp::create(builder, type, kernel::Space::Tables, tables.offsetOf(table) + part.offset);
+    if (std::optional<int64_t> number = getConstantIntValue(part.owner)) return tables.constantWords(builder, "number", *number);
+    if (!starts.contains(part.owner)) starts[part.owner] = workspace.take(bytesOf(part.owner));
+    return kernel::BufferOp::create(builder, type, kernel::Space::Workspace, starts[part.owner] + part.offset);
+  }
+
+  /// What a launch or a call passes for `value`.
+  Value pass(Value value, Operation *user, bool writes) {
+    if (value.getType().isIndex()) return builder.clone(*value.getDefiningOp())->getResult(0);
+    Part part = parts.at(value);
+    if (writes) firstWrites.try_emplace(part.owner, user);
+    else lastReads[part.owner] = user;
+    if (auto array = dyn_cast<kernel::ArrayType>(value.getType())) return bufferAt(part, kernel::bufferOf(array.getWord()));
+    return bufferAt(part, isa<MemRefType>(value.getType()) ? cast<MemRefType>(value.getType()) : words());
+  }
+
+  void copyUnlessThere(Value value, Part part, Operation *user) {
+    if (Part own = parts.at(value); own.owner == part.owner && own.offset == part.offset) return;
+    firstWrites.try_emplace(part.owner, user);
+    callRuntime(builder, symbols, "hec_copy",
+                {bufferAt(part, words()), pass(value, user, false), arith::ConstantIndexOp::create(builder, bytesOf(value))});
+  }
+
+  void rewrite(Operation *op) {
+    SmallVector<Value> read, written;
+    if (isa<kernel::LaunchOp, poly::FallbackOp>(op)) {
+      for (Value operand : op->getOperands()) read.push_back(pass(operand, op, false));
+      for (Value result : op->getResults()) written.push_back(pass(result, op, true));
+    }
+    if (auto launch = dyn_cast<kernel::LaunchOp>(op)) {
+      read.append(written);
+      kernel::LaunchOp::create(builder, TypeRange(), launch.getCallee(), read, launch.getTasks(), launch.getCost());
+    } else if (auto call = dyn_cast<poly::FallbackOp>(op)) {
+      written.append(read);
+      func::CallOp::create(builder, call.getCallee(), TypeRange(), written);
+    } else if (auto pack = dyn_cast<poly::PackOp>(op)) {
+      Part part = parts.at(pack);
+      for (Value item : pack.getItems()) {
+        copyUnlessThere(item, part, op);
+        part.offset += bytesOf(item);
+      }
+    } else if (isa<func::ReturnOp>(op)) {
+      for (auto [value, part] : llvm::zip(op->getOperands(), results)) copyUnlessThere(value, part, op);
+      func::ReturnOp::create(builder);
+    }
+  }
+
+  /// Whether `result` may lie on top of `operand`: it is written after the last read, or tile by
+  /// tile behind it.
+  bool mayOverwrite(BlockArgument operand, Type resultType, Value result) {
+    Value buffer = parts.at(operand).owner;
+    Operation *read = lastReads.lookup(buffer), *write = firstWrites.lookup(result);
+    if (!read || !write || read->isBeforeInBlock(write)) return true;
+    auto launch = dyn_cast<kernel::LaunchOp>(read);
+    if (read != write || !launch || operand.getType() != resultType || !isa<poly::ElementType>(resultType)) return false;
+    auto kernel = symbols.lookup<func::FuncOp>(launch.getCallee());
+    return llvm::all_of(launch->getOpOperands(), [&](OpOperand &use) {
+      return parts.at(use.get()).owner != buffer || kernel.getArgAttr(use.getOperandNumber(), KernelDialect::kInPlace);
+    });
+  }
+
+  void markInPlace() {
+    for (BlockArgument operand : body.getArguments()) {
+      NamedAttrList &list = attributes[cast<BlockArgument>(parts.at(operand).owner).getArgNumber()];
+      if (list.get(KernelDialect::kKeyGroup)) continue;
+      if (llvm::all_of(llvm::zip(function.getResultTypes(), results), [&](auto result) {
+            return mayOverwrite(operand, std::get<0>(result), std::get<1>(result).owner);
+          }))
+        list.set(KernelDialect::kInPlace, builder.getUnitAttr());
+    }
+  }
+
+  func::FuncOp function;
+  Block &body;
+  SymbolTable &symbols;
+  TablePlanner &tables;
+  const KeyLayouts &keys;
+  ImplicitLocOpBuilder builder;
+  SmallVector<NamedAttrList, 0> attributes;
+  SmallVector<Part> results;
+  DenseMap<Value, Part> parts;
+  DenseMap<Operation *, SmallVector<Value, 2>> lastUses;
+  DenseMap<Value, Operation *> lastReads, firstWrites;
+  DenseMap<Value, int64_t> starts;
+  Workspace workspace;
+};
+
+struct PlanMemory : impl::PlanMemoryBase<PlanMemory> {
+  void runOnOperation() override {
+    SymbolTable symbols(getOperation());
+    SmallVector<func::FuncOp> functions = hostFunctions(getOperation());
+    KeyLayouts keys;
+    for (func::FuncOp function : functions)
+      if (auto group = function->getAttrOfType<IntegerAttr>(RNSDialect::kPrepares)) {
+        SmallVector<int64_t> &layout = keys[group.getInt()] = {0};
+        for (Value stored : function.front().getTerminator()->getOperands())
+          layout.push_back(layout.back() + alignToLine(bytesOf(stored)));
+      }
+    TablePlanner tables(symbols);
+    int64_t peak = 0;
+    for (func::FuncOp function : functions) peak = std::max(peak, FunctionPlanner(function, symbols, tables, keys).run());
+    getOperation()->setAttr(KernelDialect::kWorkspaceBytes, Builder(&getContext()).getI64IntegerAttr(peak));
+  }
+};
+
+} // namespace
+} // namespace hec

@@ -1,0 +1,159 @@
+// Values that cross a function's boundary keep their types: steps `view` them and `publish` to them.
+
+#include "compiler/Analysis/Rings.h"
+#include "compiler/Conversion/RNSToKernel/StepBuilder.h"
+#include "compiler/Passes.h"
+
+using namespace mlir;
+
+namespace hec {
+#define GEN_PASS_DEF_RNSTOKERNEL
+#include "compiler/Passes.h.inc"
+
+namespace rns_to_kernel {
+
+StepBuilder::StepBuilder(Operation *op, int64_t degree)
+    : ImplicitLocOpBuilder(op->getLoc(), op), machine(Machine::of(op, degree)), degree(degree) {}
+
+mod::ModulusType StepBuilder::arithmeticFor(rns::BasisAttr basis) {
+  return machine.arithmeticFor(getContext(), basis.getModuli());
+}
+
+kernel::ArrayType StepBuilder::arrayFor(Type type) {
+  auto residues = dyn_cast<rns::ResiduesType>(type);
+  if (!residues) return kernel::ArrayType::ofLimbs(degree, limbWord(), machine.limbBits);
+  mod::ModulusType modulus = arithmeticFor(residues.getBasis());
+  return kernel::ArrayType::ofResidues(degree, modulus.getWordType(), modulus);
+}
+
+int64_t StepBuilder::rowsFor(Type type) const {
+  if (auto residues = dyn_cast<rns::ResiduesType>(type)) return residues.getBasis().size();
+  return llvm::divideCeilSigned(cast<rns::LimbsType>(type).getBits(), int64_t{machine.limbBits});
+}
+
+Value StepBuilder::count(int64_t value) { return arith::ConstantIndexOp::create(*this, value); }
+
+Value StepBuilder::table(StringRef kind, Type word, ArrayRef<uint64_t> data,
+                         ArrayRef<int64_t> parameters, int64_t rowData, int64_t rowWords) {
+  return kernel::TableOp::create(*this, kernel::bufferOf(word), kind,
+                                 llvm::to_vector_of<int64_t>(data), parameters, rowData, rowWords);
+}
+
+Value StepBuilder::literal(Type word, ArrayRef<uint64_t> words, int64_t columns) {
+  return table("words", word, words, {}, columns, columns);
+}
+
+} // namespace rns_to_kernel
+
+namespace {
+
+using rns_to_kernel::StepBuilder;
+
+bool isRepresented(Type type) { return isa<rns::LimbsType, rns::ResiduesType>(type); }
+
+int64_t degreeOfAny(Type type) {
+  return llvm::TypeSwitch<Type, int64_t>(type)
+      .Case<rns::LimbsType, rns::ResiduesType, poly::ElementType>(
+          [](auto typed) { return typed.getDegree(); })
+      .DefaultUnreachable("not a polynomial");
+}
+
+class Converter {
+public:
+  void convert(func::FuncOp function) {
+    for (Operation &op : function.front())
+      if (isa<rns::RNSDialect>(op.getDialect())) {
+        StepBuilder builder(&op, degreeOfAny(op.getResult(0).getType()));
+        Value result = lower(builder, &op);
+        if (isRepresented(op.getResult(0).getType()))
+          arrays[op.getResult(0)] = result;
+        else
+          op.getResult(0).replaceAllUsesWith(result);
+      }
+    Operation *exit = function.front().getTerminator();
+    for (OpOperand &result : exit->getOpOperands())
+      if (Type type = result.get().getType(); isRepresented(type)) {
+        StepBuilder builder(exit, degreeOfAny(type));
+        result.set(publish(builder, result.get(), type));
+      }
+    eraseUnused(function);
+  }
+
+private:
+  Value arrayOf(StepBuilder &builder, Value value) {
+    if (Value array = arrays.lookup(value)) return array;
+    return kernel::ViewOp::create(builder, builder.arrayFor(value.getType()), value, 0);
+  }
+
+  static Value keepReduced(Value array) {
+    if (auto step = array.getDefiningOp<kernel::Step>(); step && step.getOutputType().getMod())
+      step->setAttr(kernel::KernelDialect::kReduced, UnitAttr::get(array.getContext()));
+    return array;
+  }
+
+  /// A step writes straight into the published value, so each needs a step of its own.
+  Value publish(StepBuilder &builder, Value value, Type as) {
+    Value array = arrayOf(builder, value);
+    if (!array.getDefiningOp<kernel::Step>() || !published.insert(array).second) {
+      if (auto limbs = dyn_cast<rns::LimbsType>(value.getType()))
+        array = builder.recut(array, builder.rowsFor(limbs), builder.arrayFor(limbs),
+                              limbs.getBits(), "limbs");
+      else
+        array = builder.map(cast<rns::ResiduesType>(value.getType()), array,
+                            [](BodyBuilder &body) { return body.argument(0); });
+    }
+    return kernel::PublishOp::create(builder, as, keepReduced(array));
+  }
+
+  Value lower(StepBuilder &builder, Operation *operation) {
+    SmallVector<Value> inputs;
+    for (Value operand : operation->getOperands())
+      if (isRepresented(operand.getType())) inputs.push_back(arrayOf(builder, operand));
+    auto view = [&](Value source, rns::BasisAttr whole, rns::ResiduesType part) {
+      return kernel::ViewOp::create(builder, builder.arrayFor(part), source,
+                                    whole.find(part.getBasis()).value_or(0));
+    };
+    return llvm::TypeSwitch<Operation *, Value>(operation)
+        .Case([&](rns::UnpackOp op) { return builder.unpack(op); })
+        .Case([&](rns::PackOp op) { return builder.pack(op, inputs[0]); })
+        .Case([&](rns::OneOp op) { return builder.one(op); })
+        .Case([&](rns::CombineOp op) { return builder.combine(op, inputs); })
+        .Case([&](rns::CrtOp op) { return builder.crt(op, inputs[0]); })
+        .Case([&](rns::IcrtOp op) { return builder.icrt(op, inputs[0]); })
+        .Case([&](rns::NttOp op) { return builder.ntt(op, inputs[0]); })
+        .Case([&](rns::InttOp op) { return builder.intt(op, inputs[0]); })
+        .Case([&](rns::MulOp op) { return builder.multiply(op, inputs); })
+        .Case([&](rns::ScaleOp op) { return builder.scale(op, inputs[0]); })
+        .Case([&](rns::OffsetOp op) { return builder.offset(op, inputs[0]); })
+        .Case<rns::AddOp, rns::SubOp>([&](auto op) {
+          return builder.map(op.getType(), inputs, [&](BodyBuilder &body) {
+            Value lhs = body.argument(0), rhs = body.argument(1);
+            return isa<rns::AddOp>(operation) ? body.add(lhs, rhs) : body.sub(lhs, rhs);
+          });
+        })
+        .Case([&](rns::LiftOp op) {
+          return builder.recut(keepReduced(inputs[0]), 1, builder.arrayFor(op.getType()),
+                               op.getType().getBits(), "limbs");
+        })
+        .Case([&](rns::ToRowsOp op) {
+          return view(op.getInput(), rns::basisOf(op.getInput().getType()), op.getType());
+        })
+        .Case([&](rns::SelectOp op) {
+          return view(keepReduced(inputs[0]), op.getInput().getType().getBasis(), op.getType());
+        })
+        .Case([&](rns::FromRowsOp op) { return publish(builder, op.getInput(), op.getType()); })
+        .DefaultUnreachable("not an rns operation");
+  }
+
+  DenseMap<Value, Value> arrays;
+  DenseSet<Value> published;
+};
+
+struct RNSToKernel : impl::RNSToKernelBase<RNSToKernel> {
+  void runOnOperation() override {
+    for (func::FuncOp function : hostFunctions(getOperation())) Converter().convert(function);
+  }
+};
+
+} // namespace
+} // namespace hec

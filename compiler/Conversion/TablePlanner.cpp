@@ -1,0 +1,95 @@
+#include "compiler/Conversion/TablePlanner.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+
+namespace hec {
+namespace {
+
+using kernel::TableOp;
+
+int64_t rowBytes(TableOp table) {
+  return static_cast<int64_t>(table.getRowWords()) * table.getType().getElementTypeBitWidth() / 8;
+}
+
+/// The row of `whole` at which `part` starts.
+std::optional<int64_t> findRows(TableOp whole, TableOp part) {
+  if (whole.getKind() != part.getKind() || whole.getParameters() != part.getParameters() ||
+      whole.getRowData() != part.getRowData() || whole.getRowWords() != part.getRowWords() ||
+      whole.getType() != part.getType())
+    return std::nullopt;
+  const size_t size = part.getData().size();
+  for (size_t first = 0; first + size <= whole.getData().size(); first += whole.getRowData())
+    if (whole.getData().slice(first, size) == part.getData()) return first / whole.getRowData();
+  return std::nullopt;
+}
+
+} // namespace
+
+void callRuntime(ImplicitLocOpBuilder &builder, SymbolTable &symbols, StringRef name, ValueRange arguments) {
+  if (!symbols.lookup(name)) {
+    auto declaration = func::FuncOp::create(builder.getLoc(), name, builder.getFunctionType(arguments.getTypes(), {}));
+    declaration.setPrivate();
+    symbols.insert(declaration);
+  }
+  func::CallOp::create(builder, name, TypeRange(), arguments);
+}
+
+TablePlanner::TablePlanner(SymbolTable &symbols) : symbols(symbols) {
+  Operation *module = symbols.getOp();
+  SmallVector<TableOp> tables, built;
+  module->walk([&](TableOp table) { tables.push_back(table); });
+  llvm::stable_sort(tables, [](TableOp a, TableOp b) { return a.getData().size() > b.getData().size(); });
+
+  ImplicitLocOpBuilder builder(module->getLoc(), module->getContext());
+  auto function = func::FuncOp::create(builder, "build_tables", builder.getFunctionType({}, {}));
+  function->setAttr(kernel::KernelDialect::kBuildsTables, builder.getUnitAttr());
+  symbols.insert(function);
+  builder.setInsertionPointToEnd(function.addEntryBlock());
+  int64_t used = 0;
+  DenseMap<std::pair<Attribute, Type>, int64_t> equal;
+  for (TableOp table : tables) {
+    auto [place, fresh] = equal.try_emplace({table->getAttrDictionary(), table.getType()}, used);
+    for (TableOp whole : fresh ? ArrayRef(built) : ArrayRef<TableOp>())
+      if (std::optional<int64_t> row = findRows(whole, table)) {
+        place->second = offsets[whole] + *row * rowBytes(whole);
+        fresh = false;
+        break;
+      }
+    offsets[table] = place->second;
+    if (!fresh) continue;
+    build(builder, table, used);
+    built.push_back(table);
+    used += alignToLine(static_cast<int64_t>(table.getData().size() / table.getRowData()) * rowBytes(table));
+  }
+  func::ReturnOp::create(builder);
+  module->setAttr(kernel::KernelDialect::kTableBytes, builder.getI64IntegerAttr(used));
+}
+
+Value TablePlanner::constantWords(ImplicitLocOpBuilder &builder, StringRef name, ArrayRef<int64_t> words) {
+  auto type = MemRefType::get({std::ssize(words)}, builder.getI64Type());
+  Attribute data = builder.getI64TensorAttr(words);
+  StringAttr &symbol = globals[data];
+  if (!symbol) {
+    OpBuilder detached(builder.getContext());
+    symbol = symbols.insert(memref::GlobalOp::create(detached, builder.getLoc(), name, builder.getStringAttr("private"),
+                                                     type, data, /*constant=*/true, nullptr));
+  }
+  return memref::CastOp::create(builder, kernel::bufferOf(builder.getI64Type()),
+                                memref::GetGlobalOp::create(builder, type, symbol));
+}
+
+void TablePlanner::build(ImplicitLocOpBuilder &builder, TableOp table, int64_t offset) {
+  SmallVector<Value> arguments = {
+      kernel::BufferOp::create(builder, kernel::bufferOf(builder.getI64Type()), kernel::Space::Tables, offset),
+      constantWords(builder, (table.getKind() + "_data").str(), table.getData())};
+  SmallVector<int64_t> numbers = {std::ssize(table.getData()), static_cast<int64_t>(table.getRowWords()),
+                                  table.getType().getElementTypeBitWidth()};
+  llvm::append_range(numbers, table.getParameters());
+  for (int64_t number : numbers) arguments.push_back(arith::ConstantIndexOp::create(builder, number));
+  callRuntime(builder, symbols, ("hec_table_" + table.getKind()).str(), arguments);
+}
+
+} // namespace hec

@@ -1,0 +1,262 @@
+#include "compiler/Emit/BodyPrinter.h"
+
+#include "dialects/Kernel/Kernel.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using llvm::formatv;
+
+namespace hec {
+namespace {
+
+/// A longer expression gets a name of its own.
+constexpr size_t kLongestInline = 64;
+
+bool isVector(Type type) {
+  auto wide = dyn_cast<mod::WideType>(type);
+  return wide ? wide.getLanes() > 1 : isa<VectorType>(type);
+}
+
+std::string spell(Type type) {
+  if (type.isIndex()) return "int64_t ";
+  if (type.isInteger(1)) return "bool ";
+  if (type.isInteger()) return formatv("uint{0}_t ", type.getIntOrFloatBitWidth());
+  if (auto buffer = dyn_cast<MemRefType>(type)) return spell(buffer.getElementType()) + "*";
+  if (auto wide = dyn_cast<mod::WideType>(type)) return formatv("hec_{0}wide{1} ", isVector(wide) ? "vec_" : "", wide.getWidth());
+  return getElementTypeOrSelf(type).isInteger(1) ? "hec_mask " : "hec_vec ";
+}
+
+StringRef hintFor(Value value) {
+  if (auto named = dyn_cast<NameLoc>(value.getLoc()); named && isa<BlockArgument>(value)) return named.getName();
+  if (isa<mod::WideType>(value.getType())) return "sum";
+  if (isa<MemRefType>(value.getType())) return "buffer";
+  if (value.getType().isIndex()) return "at";
+  if (value.getType().isInteger(1)) return "holds";
+  Operation *op = value.getDefiningOp();
+  if (auto spread = dyn_cast_if_present<vector::BroadcastOp>(op))
+    return spread.getSource().getDefiningOp<kernel::LookupOp>() ? "entry" : "all";
+  return isa_and_present<kernel::LookupOp>(op) ? "entry" : "x";
+}
+
+StringRef symbolOf(Operation *operation) {
+  return llvm::TypeSwitch<Operation *, StringRef>(operation)
+      .Case([](arith::AddIOp) { return "+"; })
+      .Case([](arith::SubIOp) { return "-"; })
+      .Case([](arith::MulIOp) { return "*"; })
+      .Case([](arith::DivSIOp) { return "/"; })
+      .Case([](arith::RemSIOp) { return "%"; })
+      .Case([](arith::AndIOp) { return "&"; })
+      .Case([](arith::OrIOp) { return "|"; })
+      .Case([](arith::XOrIOp) { return "^"; })
+      .Case([](arith::ShLIOp) { return "<<"; })
+      .Case<arith::ShRUIOp, arith::ShRSIOp>([](auto) { return ">>"; })
+      .Case([](arith::CmpIOp op) {
+        return op.getPredicate() == arith::CmpIPredicate::slt ? "<" : op.getPredicate() == arith::CmpIPredicate::sgt ? ">" : "";
+      })
+      .Default("");
+}
+
+std::string literal(IntegerAttr constant) {
+  if (constant.getType().isInteger(1)) return constant.getValue().isOne() ? "true" : "false";
+  if (constant.getType().isIndex()) return std::to_string(constant.getInt());
+  uint64_t value = constant.getValue().getZExtValue();
+  std::string digits = value < 1024 ? std::to_string(value) : "0x" + llvm::utohexstr(value, /*LowerCase=*/true);
+  return constant.getType().isInteger(32) ? digits + "u" : "UINT64_C(" + digits + ")";
+}
+
+bool standsInline(Operation *op, const std::string &text) {
+  if (isa<arith::ConstantOp, kernel::TaskOp, memref::GetGlobalOp, memref::CastOp>(op)) return true;
+  if (!op->hasOneUse() || !isPure(op) || text.size() > kLongestInline) return false;
+  // A yield assigns the very variables that its operands may read.
+  Operation *user = *op->user_begin();
+  return user->getBlock() == op->getBlock() && !isa<scf::YieldOp, scf::ForOp>(user);
+}
+
+} // namespace
+
+std::string identifier(StringRef prefix, StringRef symbol) {
+  std::string name = prefix.str();
+  for (char c : symbol) name += llvm::isAlnum(c) || c == '_' ? std::string(1, c) : "_x" + llvm::toHex(StringRef(&c, 1));
+  return name;
+}
+
+/// Every name ends in a number, so none is a keyword or a name of the runtime's.
+std::string BodyPrinter::declare(Value value) {
+  std::string hint = identifier("", hintFor(value));
+  if (hint.empty() || !llvm::isLower(hint[0]) || StringRef(hint).starts_with("hec_")) hint = "v" + hint;
+  texts[value] = {formatv("{0}_{1}", hint, nameCounts[hint]++)};
+  return spell(value.getType()) + text(value);
+}
+
+std::string BodyPrinter::operand(Value value) { return texts.at(value).compound ? "(" + text(value) + ")" : text(value); }
+
+std::string BodyPrinter::call(const Twine &name, ValueRange arguments) {
+  return (name + "(" + llvm::join(llvm::map_range(arguments, [&](Value v) { return text(v); }), ", ") + ")").str();
+}
+
+std::string BodyPrinter::addressOf(Value buffer, Value index) { return "&" + operand(buffer) + "[" + text(index) + "]"; }
+
+LogicalResult BodyPrinter::print(Block &block) {
+  for (Operation &op : block)
+    if (failed(print(&op))) return failure();
+  return success();
+}
+
+LogicalResult BodyPrinter::print(Operation *op) {
+  if (auto role = op->getAttrOfType<StringAttr>("role")) os << "// " << role.getValue() << "\n";
+  if (isa<scf::ForOp>(op)) return printLoop(op);
+  if (isa<scf::IfOp>(op)) return printBranch(op);
+  if (isa<scf::YieldOp>(op)) return printYield(op), success();
+  if (isa<kernel::LaunchOp>(op)) return printLaunch(op), success();
+  if (isa<func::ReturnOp>(op)) return success();
+  std::string code = op->getNumResults() == 1 ? expressionFor(op) : statementFor(op);
+  if (code.empty()) return op->emitOpError("has no spelling in C");
+  if (op->getNumResults() == 0)
+    os << code << ";\n";
+  else if (!standsInline(op, code))
+    os << declare(op->getResult(0)) << " = " << code << ";\n";
+  else
+    texts[op->getResult(0)] = {code, !symbolOf(op).empty() || isa<arith::CmpIOp, arith::SelectOp, kernel::BufferOp, kernel::OffsetOp>(op)};
+  return success();
+}
+
+LogicalResult BodyPrinter::printLoop(Operation *op) {
+  auto loop = cast<scf::ForOp>(op);
+  for (auto [initial, argument, result] : llvm::zip(loop.getInitArgs(), loop.getRegionIterArgs(), loop.getResults())) {
+    os << declare(argument) << " = " << text(initial) << ";\n";
+    texts[result] = Text(texts[argument]);
+  }
+  Value index = loop.getInductionVar();
+  std::string declaration = declare(index);
+  os << formatv("HEC_LOOP for ({0} = {1}; {2} < {3}; {2} += {4}) {{\n", declaration, text(loop.getLowerBound()),
+                text(index), operand(loop.getUpperBound()), text(loop.getStep()));
+  raw_indented_ostream::DelimitedScope scope(os, "", "}\n");
+  return print(*loop.getBody());
+}
+
+LogicalResult BodyPrinter::printBranch(Operation *op) {
+  auto branch = cast<scf::IfOp>(op);
+  for (Value result : branch.getResults()) os << declare(result) << ";\n";
+  os << "if (" << text(branch.getCondition()) << ") {\n";
+  os.indent();
+  if (failed(print(*branch.thenBlock()))) return failure();
+  if (branch.elseBlock()) {
+    os.unindent() << "} else {\n";
+    os.indent();
+    if (failed(print(*branch.elseBlock()))) return failure();
+  }
+  os.unindent() << "}\n";
+  return success();
+}
+
+void BodyPrinter::printYield(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
+  ValueRange targets = loop ? ValueRange(loop.getRegionIterArgs()) : op->getParentOp()->getResults();
+  for (auto [target, value] : llvm::zip(targets, op->getOperands())) os << text(target) << " = " << text(value) << ";\n";
+}
+
+void BodyPrinter::printLaunch(Operation *op) {
+  auto launch = cast<kernel::LaunchOp>(op);
+  os << formatv("hec_launch(context, {0}, {1}, {2}, {3}, (const hec_argument[]){{\n", identifier("kernel_", launch.getCallee()),
+                kernels.at(launch.getCallee()), launch.getTasks(), launch.getCost());
+  raw_indented_ostream::DelimitedScope scope(os, "", "});\n");
+  for (Value input : launch.getInputs()) os << "{." << (input.getType().isIndex() ? "number" : "pointer") << " = " << text(input) << "},\n";
+}
+
+std::string BodyPrinter::statementFor(Operation *operation) {
+  return llvm::TypeSwitch<Operation *, std::string>(operation)
+      .Case([&](memref::StoreOp op) { return addressOf(op.getMemRef(), op.getIndices()[0]).substr(1) + " = " + text(op.getValue()); })
+      .Case([&](vector::StoreOp op) {
+        return formatv("hec_vec_{0}({1}, {2})", op.getNontemporal() ? "stream" : "store", addressOf(op.getBase(), op.getIndices()[0]),
+                       text(op.getValueToStore())).str();
+      })
+      .Case([&](vector::MaskedStoreOp op) {
+        return formatv("hec_vec_store_masked({0}, {1}, {2})", addressOf(op.getBase(), op.getIndices()[0]), text(op.getMask()),
+                       text(op.getValueToStore())).str();
+      })
+      .Case([&](kernel::ScatterOp op) {
+        return formatv("hec_vec_scatter({0}, {1}, {2})", addressOf(op.getBuffer(), op.getIndex()), text(op.getStride()), text(op.getValue())).str();
+      })
+      .Case([&](memref::PrefetchOp op) { return call("hec_prefetch", op.getOperands()); })
+      .Case([&](func::CallOp op) {
+        bool external = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, op.getCalleeAttr()).isExternal();
+        std::string code = identifier(external ? "" : "run_", op.getCallee()) + "(context";
+        for (Value argument : op.getOperands()) code += ", " + text(argument);
+        return code + ")";
+      })
+      .Default("");
+}
+
+std::string BodyPrinter::expressionFor(Operation *operation) {
+  if (isa<arith::ArithDialect>(operation->getDialect())) return arithmeticFor(operation);
+  if (isa<mod::ModDialect>(operation->getDialect())) return primitiveFor(operation);
+  const Type type = operation->getResult(0).getType();
+  auto bytesFrom = [&](const std::string &start, uint64_t bytes) { return formatv("({0})((char *){1} + {2})", spell(type), start, bytes).str(); };
+  return llvm::TypeSwitch<Operation *, std::string>(operation)
+      .Case([&](kernel::TaskOp) { return "task"; })
+      .Case([&](kernel::BufferOp op) {
+        StringRef space = kernel::stringifySpace(op.getSpace());
+        return bytesFrom(op.getSpace() == kernel::Space::Local ? "local" : ("hec_" + space + "(context)").str(), op.getBytes());
+      })
+      .Case([&](kernel::OffsetOp op) { return bytesFrom(operand(op.getInput()), op.getBytes()); })
+      .Case([&](memref::GetGlobalOp op) { return "(uint64_t *)" + identifier("data_", op.getName()); })
+      .Case([&](memref::CastOp op) { return text(op.getSource()); })
+      .Case<memref::LoadOp, vector::LoadOp, kernel::LookupOp>([&](Operation *op) {
+        std::string address = addressOf(op->getOperand(0), op->getOperand(1));
+        return isVector(type) ? "hec_vec_load(" + address + ")" : address.substr(1);
+      })
+      .Case([&](vector::MaskedLoadOp op) {
+        return formatv("hec_vec_load_masked({0}, {1}, {2})", addressOf(op.getBase(), op.getIndices()[0]), text(op.getMask()), text(op.getPassThru())).str();
+      })
+      .Case([&](kernel::GatherOp op) { return formatv("hec_vec_gather({0}, {1})", addressOf(op.getBuffer(), op.getIndex()), text(op.getStride())).str(); })
+      .Case([&](vector::CreateMaskOp op) { return call("hec_mask_first", op.getOperands()); })
+      .Case([&](vector::BroadcastOp op) { return call("hec_vec_splat", op.getSource()); })
+      .Case([&](vector::ShuffleOp op) {
+        return formatv("hec_vec_shuffle({0}, {1}, {2})", text(op.getV1()), text(op.getV2()), llvm::make_range(op.getMask().begin(), op.getMask().end())).str();
+      })
+      .Default("");
+}
+
+std::string BodyPrinter::arithmeticFor(Operation *operation) {
+  if (StringRef symbol = symbolOf(operation); !symbol.empty())
+    return formatv("{0} {1} {2}", operand(operation->getOperand(0)), symbol, operand(operation->getOperand(1)));
+  return llvm::TypeSwitch<Operation *, std::string>(operation)
+      .Case([&](arith::ConstantOp op) { return isa<IntegerAttr>(op.getValue()) ? literal(cast<IntegerAttr>(op.getValue())) : ""; })
+      .Case([&](arith::CmpIOp op) {
+        if (op.getPredicate() != arith::CmpIPredicate::ult) return std::string();
+        return formatv("(uint64_t){0} < (uint64_t){1}", operand(op.getLhs()), operand(op.getRhs())).str();
+      })
+      .Case([&](arith::SelectOp op) {
+        return formatv("{0} ? {1} : {2}", operand(op.getCondition()), operand(op.getTrueValue()), operand(op.getFalseValue())).str();
+      })
+      .Case([&](arith::MinSIOp op) { return call("hec_min", op.getOperands()); })
+      .Case([&](arith::MaxSIOp op) { return call("hec_max", op.getOperands()); })
+      .Case<arith::IndexCastOp, arith::ExtUIOp, arith::TruncIOp>([&](auto op) {
+        return "(" + StringRef(spell(op.getType())).rtrim().str() + ")" + operand(op.getIn());
+      })
+      .Default("");
+}
+
+/// `mod.mul_hi` of 52-bit vectors is `hec_vec_mul_hi52`, and so on.
+std::string BodyPrinter::primitiveFor(Operation *op) {
+  if (!isa<mod::MulLoOp, mod::MulHiOp, mod::SubIfAboveOp, mod::AnyAboveOp, mod::WidenOp, mod::MacOp, mod::WideAddOp,
+           mod::WideShiftOp, mod::LowOp>(op))
+    return "";
+  const Type first = op->getOperand(0).getType();
+  auto wide = dyn_cast<mod::WideType>(isa<mod::WidenOp>(op) ? op->getResult(0).getType() : first);
+  auto stated = op->getAttrOfType<IntegerAttr>("width");
+  int64_t width = wide ? wide.getWidth() : stated ? stated.getInt() : getElementTypeOrSelf(first).getIntOrFloatBitWidth();
+  std::string code = call(formatv("hec_{0}{1}{2}", isVector(first) ? "vec_" : "", op->getName().stripDialect(), width), op->getOperands());
+  if (auto shift = dyn_cast<mod::WideShiftOp>(op)) code.insert(code.size() - 1, ", " + std::to_string(shift.getBits()));
+  return code;
+}
+
+} // namespace hec

@@ -1,0 +1,52 @@
+// Prints the statements of a function at the `loops` stage. It only reads: every decision is in the
+// IR, and every primitive is spelled by the target's header.
+#pragma once
+
+#include "mlir/IR/Operation.h"
+#include "mlir/Support/IndentedOstream.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace hec {
+
+/// A C identifier with a prefix that says what the symbol is.
+std::string identifier(llvm::StringRef prefix, llvm::StringRef symbol);
+
+class BodyPrinter {
+public:
+  /// `kernels` numbers the kernels that may be launched.
+  BodyPrinter(mlir::raw_indented_ostream &os, const llvm::StringMap<int64_t> &kernels)
+      : os(os), kernels(kernels) {}
+
+  /// Names `value`, and returns its type and name as a declaration starts.
+  std::string declare(mlir::Value value);
+
+  mlir::LogicalResult print(mlir::Block &block);
+
+private:
+  mlir::LogicalResult print(mlir::Operation *op);
+  mlir::LogicalResult printLoop(mlir::Operation *op);
+  mlir::LogicalResult printBranch(mlir::Operation *op);
+  void printYield(mlir::Operation *op);
+  void printLaunch(mlir::Operation *op);
+  std::string statementFor(mlir::Operation *op);
+  std::string expressionFor(mlir::Operation *op);
+  std::string arithmeticFor(mlir::Operation *op);
+  std::string primitiveFor(mlir::Operation *op);
+  std::string addressOf(mlir::Value buffer, mlir::Value index);
+  std::string call(const llvm::Twine &name, mlir::ValueRange arguments);
+  /// As it may stand beside an operator.
+  std::string operand(mlir::Value value);
+  std::string text(mlir::Value value) { return texts.at(value).text; }
+
+  struct Text {
+    std::string text;
+    bool compound = false;
+  };
+
+  mlir::raw_indented_ostream &os;
+  const llvm::StringMap<int64_t> &kernels;
+  llvm::DenseMap<mlir::Value, Text> texts;
+  llvm::StringMap<unsigned> nameCounts;
+};
+
+} // namespace hec

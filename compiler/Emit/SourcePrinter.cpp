@@ -1,0 +1,153 @@
+// Prints a lowered module as one C file: its data, its kernels, its functions, and the description
+// of them that the runtime reads.
+
+#include "compiler/Analysis/Kernels.h"
+#include "compiler/Analysis/Rings.h"
+#include "compiler/Emit/BodyPrinter.h"
+#include "compiler/Pipeline.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using llvm::formatv;
+
+namespace hec {
+namespace {
+
+using kernel::KernelDialect;
+using Scope = raw_indented_ostream::DelimitedScope;
+
+int64_t numberOn(Operation *op, StringRef name) { return op->getAttrOfType<IntegerAttr>(name).getInt(); }
+
+class SourcePrinter {
+public:
+  SourcePrinter(ModuleOp module, raw_ostream &out)
+      : module(module), os(out), target(module->getAttrOfType<StringAttr>(Machine::kTarget)) {}
+
+  LogicalResult print(StringRef symbol) {
+    os << "#include \"core/program.h\"\n#include \"core/tables.h\"\n";
+    os << "#include \"core/" << (target == "avx512" ? "word_avx512" : "word") << ".h\"\n";
+    if (needsBigint(module)) os << "#include \"bigint/bigint.h\"\n";
+    os << "\n";
+    for (auto global : module.getOps<memref::GlobalOp>()) printData(global);
+    for (func::FuncOp kernel : kernelsOf(module))
+      if (failed(printKernel(kernel))) return failure();
+    for (auto function : module.getOps<func::FuncOp>())
+      if (function->hasAttr(poly::PolyDialect::kBigint) && failed(printDirect(function))) return failure();
+    SmallVector<func::FuncOp> exports, preparers;
+    func::FuncOp tables;
+    for (func::FuncOp function : hostFunctions(module)) {
+      if (function->hasAttr(KernelDialect::kBuildsTables))
+        tables = function;
+      else
+        (function->hasAttr(rns::RNSDialect::kPrepares) ? preparers : exports).push_back(function);
+      if (failed(function == tables ? printDirect(function) : printEntry(function))) return failure();
+    }
+    printVariant(symbol, tables, exports, preparers);
+    return success();
+  }
+
+private:
+  void printData(memref::GlobalOp global) {
+    constexpr size_t kWordsInLine = 5;
+    os << "static const uint64_t " << identifier("data_", global.getName()) << "[] = {";
+    for (auto [index, word] : llvm::enumerate(cast<DenseElementsAttr>(global.getConstantInitValue()).getValues<APInt>()))
+      os << (index % kWordsInLine ? " " : "\n  ") << formatv("{0:x},", word.getZExtValue());
+    os << "\n};\n";
+  }
+
+  LogicalResult printKernel(func::FuncOp kernel) {
+    kernels.try_emplace(kernel.getName(), kernels.size());
+    localBytes = std::max(localBytes, numberOn(kernel, KernelDialect::kLocalBytes));
+    const bool byResidue = kernel->getAttrOfType<StringAttr>(KernelDialect::kTasks) == "residue";
+    os << formatv("\n// Degree {0}. A task is {1}.\n", numberOn(kernel, KernelDialect::kDegree),
+                  byResidue ? "one residue row" : "a tile of coefficients");
+    os << "static void " << identifier("kernel_", kernel.getName())
+       << "(const hec_argument *arguments, int64_t first, int64_t last, void *local) {\n";
+    Scope scope(os, "", "}\n");
+    BodyPrinter body(os, kernels);
+    for (BlockArgument argument : kernel.getArguments())
+      if (!argument.use_empty())
+        os << formatv("{0} = arguments[{1}].{2};\n", body.declare(argument), argument.getArgNumber(),
+                      argument.getType().isIndex() ? "number" : "pointer");
+    os << "(void)local;\n";
+    Scope tasks(os, "HEC_LOOP for (int64_t task = first; task < last; ++task) {\n", "}\n");
+    return body.print(kernel.front());
+  }
+
+  /// A function that generated code or the runtime calls by name.
+  LogicalResult printDirect(func::FuncOp function) {
+    BodyPrinter body(os, kernels);
+    os << "\nstatic void " << identifier("run_", function.getName()) << "(hec_context *context";
+    for (Value argument : function.getArguments()) os << ", " << body.declare(argument);
+    Scope scope(os, ") {\n", "}\n");
+    os << "(void)context;\n";
+    return body.print(function.front());
+  }
+
+  LogicalResult printEntry(func::FuncOp function) {
+    os << "\nstatic const hec_parameter " << identifier("parameters_", function.getName());
+    {
+      Scope list(os, "[] = {\n", "};\n");
+      for (unsigned index : llvm::seq(function.getNumArguments())) {
+        StringRef role = function.getArgAttrOfType<StringAttr>(index, KernelDialect::kRole);
+        os << formatv("{{.role = HEC_{0}, .bytes = {1}", role == "key" ? "PREPARED_KEY" : role.upper(),
+                      function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kBytes).getInt());
+        if (function.getArgAttr(index, KernelDialect::kInPlace)) os << ", .in_place = true";
+        if (auto group = function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kKeyGroup)) os << ", .key = " << group.getInt();
+        os << "},\n";
+      }
+      if (function.getNumArguments() == 0) os << "{0},\n";
+    }
+    os << "\nstatic void " << identifier("run_", function.getName()) << "(hec_context *context, void *const *arguments)";
+    Scope scope(os, " {\n", "}\n");
+    BodyPrinter body(os, kernels);
+    os << "(void)context, (void)arguments;\n";
+    for (BlockArgument argument : function.getArguments())
+      if (!argument.use_empty()) os << body.declare(argument) << " = arguments[" << argument.getArgNumber() << "];\n";
+    return body.print(function.front());
+  }
+
+  /// Returns what points to the list.
+  std::string printFunctions(StringRef name, ArrayRef<func::FuncOp> functions) {
+    if (functions.empty()) return "NULL";
+    os << "\nstatic const hec_function " << name;
+    Scope list(os, "[] = {\n", "};\n");
+    for (func::FuncOp function : functions) {
+      os << "{.name = \"";
+      os.write_escaped(function.getName());
+      os << formatv("\", .run = run_{0}, .parameter_count = {1}, .parameters = parameters_{0}{2}},\n",
+                    identifier("", function.getName()), function.getNumArguments(),
+                    function->hasAttr(KernelDialect::kSecret) ? ", .secret = true" : "");
+    }
+    return name.str();
+  }
+
+  void printVariant(StringRef symbol, func::FuncOp tables, ArrayRef<func::FuncOp> exports, ArrayRef<func::FuncOp> preparers) {
+    std::string exportList = printFunctions("functions", exports), preparerList = printFunctions("preparers", preparers);
+    os << "\nstatic const char *const names_of_kernels[] = {";
+    for (func::FuncOp kernel : kernelsOf(module)) os << "\"" << kernel.getName() << "\", ";
+    os << "NULL};\n\nconst hec_variant " << symbol;
+    Scope fields(os, " = {\n", "};\n");
+    os << formatv(".name = \"{0}\",\n.table_bytes = {1},\n.workspace_bytes = {2},\n.local_bytes = {3},\n", target.getValue(),
+                  numberOn(module, KernelDialect::kTableBytes), numberOn(module, KernelDialect::kWorkspaceBytes), localBytes);
+    os << ".build_tables = " << identifier("run_", tables.getName()) << ",\n";
+    os << formatv(".function_count = {0},\n.functions = {1},\n", exports.size(), exportList);
+    os << formatv(".preparer_count = {0},\n.preparers = {1},\n", preparers.size(), preparerList);
+    os << formatv(".kernel_count = {0},\n.kernel_names = names_of_kernels,\n", kernels.size());
+  }
+
+  ModuleOp module;
+  raw_indented_ostream os;
+  StringAttr target;
+  llvm::StringMap<int64_t> kernels;
+  int64_t localBytes = 0;
+};
+
+} // namespace
+
+LogicalResult emitSource(ModuleOp lowered, StringRef symbol, raw_ostream &os) { return SourcePrinter(lowered, os).print(symbol); }
+
+} // namespace hec

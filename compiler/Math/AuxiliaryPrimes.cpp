@@ -1,0 +1,38 @@
+#include "compiler/Math/AuxiliaryPrimes.h"
+
+#include "dialects/Kernel/Kernel.h"
+#include "dialects/Support/Primes.h"
+
+namespace hec {
+namespace {
+
+/// These rows never cross the boundary, so the first root found will do.
+uint64_t anyRoot(uint64_t prime, int64_t degree) {
+  for (uint64_t base = 2;; ++base) {
+    uint64_t root = powMod(base, (prime - 1) / (2 * degree), prime);
+    if (powMod(root, degree, prime) == prime - 1) return root;
+  }
+}
+
+} // namespace
+
+AuxiliaryPrimes::AuxiliaryPrimes(const Machine &machine, int64_t degree)
+    : degree(degree), ceiling(BigInt(powerOfTwo(machine.width) / machine.headroom).get_ui()) {}
+
+rns::BasisAttr AuxiliaryPrimes::covering(mlir::MLIRContext *context, const BigInt &magnitude) {
+  const BigInt needed = 4 * magnitude;
+  while (products.empty() || products.back() <= needed) {
+    std::optional<uint64_t> next =
+        nttPrimeBelow(primes.empty() ? ceiling : primes.back(), ceiling / 16, degree);
+    // The iCRT's quotient is one more term.
+    if (!next || std::ssize(primes) + 1 == kernel::kMaxCarryingTerms) return {};
+    primes.push_back(*next);
+    roots.push_back(anyRoot(*next, degree));
+    products.emplace_back((products.empty() ? BigInt(1) : products.back()) * *next);
+  }
+  size_t count = llvm::upper_bound(products, needed) - products.begin() + 1;
+  return rns::BasisAttr::get(context, llvm::ArrayRef(primes).take_front(count),
+                             llvm::ArrayRef(roots).take_front(count));
+}
+
+} // namespace hec

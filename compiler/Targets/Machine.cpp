@@ -1,0 +1,67 @@
+#include "compiler/Targets/Machine.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+using namespace mlir;
+
+namespace hec {
+namespace {
+
+// A CRT leaves values below 9p and each of 16 stages adds 2p, so a headroom of 41 lets a forward
+// NTT run with no reduction.
+constexpr Machine kAvx512 = {.lanes = 8,
+                             .width = 52,
+                             .headroom = 41,
+                             .limbBits = 50,
+                             .registerRows = 3,
+                             .registerVectors = 4,
+                             .tile = 32,
+                             .innerStages = 3,
+                             .outerStages = 4,
+                             .lastStages = 3,
+                             .gap = 8,
+                             .blockBits = 12};
+
+// 60-bit limbs leave room in 128 bits for the sum of an iCRT.
+constexpr Machine kPortable = {.lanes = 1,
+                               .width = 64,
+                               .headroom = 41,
+                               .limbBits = 60,
+                               .registerRows = 2,
+                               .registerVectors = 2,
+                               .tile = 32,
+                               .innerStages = 2,
+                               .outerStages = 2,
+                               .lastStages = 0,
+                               .gap = 8,
+                               .blockBits = 12};
+
+constexpr unsigned kLeastHeadroom = 4;
+
+} // namespace
+
+Machine Machine::of(Operation *op, int64_t degree) {
+  auto module = isa<ModuleOp>(op) ? cast<ModuleOp>(op) : op->getParentOfType<ModuleOp>();
+  auto target = module->getAttrOfType<StringAttr>(kTarget);
+  Machine machine = !target || target == "avx512" ? kAvx512 : kPortable;
+  // The last pass of an NTT transposes a square of lanes.
+  if (degree < int64_t{machine.lanes} * machine.lanes) machine = kPortable;
+  machine.tile = std::min(machine.tile, degree);
+  machine.blockBits = std::min(machine.blockBits, llvm::Log2_64(degree));
+  return machine;
+}
+
+mod::ModulusType Machine::arithmeticFor(MLIRContext *context, ArrayRef<uint64_t> moduli) const {
+  uint64_t largest = *llvm::max_element(moduli);
+  unsigned bits = powerOfTwo(width) / largest >= kLeastHeadroom ? width : 64;
+  BigInt room = powerOfTwo(bits) / largest;
+  // A few classes, so that nearby primes share kernels.
+  constexpr unsigned kAmple = 64;
+  unsigned rounded = room >= kAmple    ? kAmple
+                     : room >= headroom && room < 2 * llvm::bit_floor(headroom)
+                         ? headroom
+                         : llvm::bit_floor(room.get_ui());
+  return mod::ModulusType::get(context, bits, rounded);
+}
+
+} // namespace hec

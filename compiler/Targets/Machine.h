@@ -1,0 +1,42 @@
+// What the passes know about a target.
+#pragma once
+
+#include "dialects/Mod/Mod.h"
+
+namespace hec {
+
+struct Machine {
+  /// Coefficients that one instruction works on.
+  unsigned lanes;
+  /// The narrowest multiplier, which the auxiliary primes use.
+  unsigned width;
+  /// Auxiliary primes stay below 2^width / headroom.
+  unsigned headroom;
+  unsigned limbBits;
+  /// The rows and the vectors of coefficients whose wide sums fit in registers.
+  int64_t registerRows, registerVectors;
+  /// The coefficients that a task converts at once.
+  int64_t tile;
+  /// The most stages of one NTT pass: within a block, and across blocks.
+  unsigned innerStages, outerStages;
+  /// The stages of the last NTT pass, whose twiddles differ from lane to lane; 0 with one lane.
+  unsigned lastStages;
+  /// The words between padded blocks.
+  int64_t gap;
+  /// The index bits of a block of an NTT, which fits the nearest memory.
+  unsigned blockBits;
+
+  /// The name of the module's attribute that names the target.
+  static constexpr llvm::StringLiteral kTarget = "hec.target";
+
+  /// The machine that runs polynomials of `degree` in the module around `op`.
+  static Machine of(mlir::Operation *op, int64_t degree);
+
+  unsigned laneBits() const { return llvm::Log2_32(lanes); }
+  unsigned wordBits() const { return width <= 32 ? 32 : 64; }
+
+  /// The cheapest arithmetic that fits all of `moduli`.
+  mod::ModulusType arithmeticFor(mlir::MLIRContext *context, llvm::ArrayRef<uint64_t> moduli) const;
+};
+
+} // namespace hec

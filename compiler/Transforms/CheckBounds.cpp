@@ -1,0 +1,118 @@
+// Trusts nothing that `delay-modulo` decided. Each step is checked alone, from the bounds in its
+// operands' types to the bound in its result's, and each launch against what its kernel assumes.
+
+#include "compiler/Analysis/Kernels.h"
+#include "compiler/Analysis/WordBounds.h"
+#include "compiler/Passes.h"
+
+using namespace mlir;
+
+namespace hec {
+#define GEN_PASS_DEF_CHECKBOUNDS
+#include "compiler/Passes.h.inc"
+
+namespace {
+
+using kernel::ArrayType;
+using kernel::Step;
+
+/// The low halves of more 52-bit products could overflow their word.
+constexpr uint32_t kMaxSummedTerms = 1024;
+
+LogicalResult refuse(Operation *op, const Twine &why) {
+  return op->emitOpError() << "could overflow: " << why;
+}
+
+/// The body's last argument and last yield, if one feeds the other.
+std::optional<std::pair<Value, Value>> recurrenceOf(Step step) {
+  Block &body = step->getRegion(0).front();
+  Operation *yield = body.getTerminator();
+  auto contract = dyn_cast<kernel::ContractOp>(*step);
+  if (isa<kernel::MapOp>(*step) || (yield->getNumOperands() == 1 && !(contract && contract.getChunk())))
+    return std::nullopt;
+  return std::pair<Value, Value>(body.getArguments().back(), yield->getOperands().back());
+}
+
+LogicalResult checkBody(Step step) {
+  Block &body = step->getRegion(0).front();
+  WordBounds bounds(step);
+  auto recurrence = recurrenceOf(step);
+  auto scan = dyn_cast<kernel::ScanOp>(*step);
+  std::optional<uint32_t> tail = scan ? scan.getTail() : std::nullopt;
+  // A sum down the rows has few of them; any other recurrence must settle.
+  for (int64_t round = 1;; ++round) {
+    for (Operation &op : body)
+      if (StringRef problem = bounds.derive(&op); !problem.empty()) return refuse(&op, problem);
+    if (!recurrence || bounds.limitOf(recurrence->second) <= bounds.limitOf(recurrence->first)) break;
+    if (round == kernel::kMaxCarryingTerms) {
+      if (tail) break;
+      return refuse(step, "its carry keeps growing");
+    }
+    bounds.setLimit(recurrence->first, BigInt(bounds.limitOf(recurrence->second)));
+  }
+  ValueRange words = body.getTerminator()->getOperands();
+  if (!isa<kernel::MapOp>(*step)) words = words.take_front();
+  const BigInt stated = step.getOutputType().getLimit();
+  if (llvm::any_of(words, [&](Value word) { return bounds.limitOf(word) > stated; }))
+    return refuse(step, "it may yield more than its type states");
+  if (tail && recurrence &&
+      bounds.limitOf(recurrence->second) + powerOfTwo(*tail) > powerOfTwo(step.getOutputType().getWord().getWidth()))
+    return refuse(step, "its tail may not fit");
+  return success();
+}
+
+LogicalResult checkColumn(Operation *op, Value table, size_t column, size_t columns,
+                          const BigInt &limit, const Launches &launches) {
+  for (Value actual : launches.actuals(table))
+    if (auto known = actual.getDefiningOp<kernel::TableOp>())
+      for (size_t index = column; index < known.getData().size(); index += columns)
+        if (static_cast<uint64_t>(known.getData()[index]) >= limit)
+          return refuse(op, "its table holds a larger word than it allows for");
+  return success();
+}
+
+LogicalResult checkReduced(Operation *op, Type type) {
+  auto array = dyn_cast<ArrayType>(type);
+  return array && array.getBelow() > 1 ? refuse(op, "it needs fully reduced words") : success();
+}
+
+LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
+  return llvm::TypeSwitch<Operation *, LogicalResult>(operation)
+      .Case<kernel::ViewOp, kernel::PublishOp>([](auto op) { return checkReduced(op, op.getInput().getType()); })
+      .Case([&](kernel::ModulusOp op) {
+        return checkColumn(op, op.getTable(), 0, kernel::kModulusWords, op.getType().getCeiling() + 1, launches);
+      })
+      .Case([&](kernel::RowConstantOp op) {
+        std::optional<uint32_t> bits = op.getBits();
+        if (!bits) return success();
+        return checkColumn(op, op.getTable(), op.getColumn(), op.getColumns(), powerOfTwo(*bits), launches);
+      })
+      .Case([&](kernel::ContractOp op) {
+        if (launches.largest(op.getTerms()) > op.getMaxTerms() ||
+            op.getChunk().value_or(op.getMaxTerms()) > (op.carries() ? kernel::kMaxCarryingTerms : kMaxSummedTerms))
+          return refuse(op, "it sums too many terms");
+        return success();
+      })
+      .Case([&](kernel::ScanOp op) {
+        if (op.getTail() && launches.largest(op.getRows()) > kernel::kMaxCarryingTerms)
+          return refuse(op, "it sums too many rows");
+        return success(op.getShifts().empty() || llvm::all_of(op.getInputs().getTypes(), [&](Type type) {
+                         return succeeded(checkReduced(op, type));
+                       }));
+      })
+      .Default(success());
+}
+
+struct CheckBounds : impl::CheckBoundsBase<CheckBounds> {
+  void runOnOperation() override {
+    const Launches launches(getOperation());
+    WalkResult walk = getOperation().walk([&](Operation *op) -> WalkResult {
+      if (failed(checkAssumptions(op, launches))) return failure();
+      return isa<Step>(op) && op->getNumRegions() ? checkBody(cast<Step>(op)) : success();
+    });
+    if (walk.wasInterrupted()) signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace hec

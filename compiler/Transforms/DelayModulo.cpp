@@ -1,0 +1,213 @@
+// The second half of delayed-modulo fusion. It drops every reduction, sums products before their
+// Montgomery reduction, and then puts a reduction back only where a word would overflow. Bounds
+// travel between kernels in the types of their arrays.
+
+#include "compiler/Analysis/Kernels.h"
+#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/WordBounds.h"
+#include "compiler/Passes.h"
+
+using namespace mlir;
+
+namespace hec {
+#define GEN_PASS_DEF_DELAYMODULO
+#include "compiler/Passes.h.inc"
+
+namespace {
+
+using kernel::ArrayType;
+using kernel::Step;
+
+/// What one cheap reduction gives, and what a running sum stays below.
+constexpr unsigned kLazy = 2;
+
+Block &bodyOf(Step step) { return step->getRegion(0).front(); }
+
+void eraseDead(Block &body) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
+    if (isOpTriviallyDead(&op) && !isa<kernel::ModulusOp>(op)) op.erase();
+}
+
+/// The products under a Montgomery reduction that nothing else needs.
+SmallVector<mod::MacOp> productsUnder(Value word) {
+  SmallVector<mod::MacOp> products;
+  auto montgomery = word.getDefiningOp<mod::MontgomeryOp>();
+  if (!montgomery || !word.hasOneUse()) return products;
+  for (auto mac = montgomery.getInput().getDefiningOp<mod::MacOp>(); mac;
+       mac = mac.getSum().getDefiningOp<mod::MacOp>())
+    products.push_back(mac);
+  return products;
+}
+
+void mergeProducts(mod::AddOp add) {
+  SmallVector<mod::MacOp> left = productsUnder(add.getLhs()), right = productsUnder(add.getRhs());
+  // So many products of lazy factors still reduce to within the headroom.
+  const size_t headroom = add.getModulus().getType().getHeadroom();
+  if (left.empty() || right.empty() || (left.size() + right.size()) * kLazy * kLazy > headroom * (headroom - 1))
+    return;
+  ImplicitLocOpBuilder builder(add.getLoc(), add);
+  Value sum = left.front();
+  for (mod::MacOp mac : llvm::reverse(right)) sum = mod::MacOp::create(builder, sum, mac.getLhs(), mac.getRhs());
+  add.replaceAllUsesWith(mod::MontgomeryOp::create(builder, add.getType(), sum, add.getModulus()).getResult());
+}
+
+/// Lets a CRT sum as many terms as its reduction can take.
+void widenChunk(kernel::ContractOp contract) {
+  mod::ModulusType modulus = contract.getType().getMod();
+  const unsigned slack = modulus.getWidth() - cast<ArrayType>(contract.getInputs()[0].getType()).getLimb();
+  auto termsWithin = [&](uint64_t multiple) { return std::min<uint64_t>(multiple << std::min(slack, 10U), 1024); };
+  if (contract.getMaxTerms() > termsWithin(modulus.getHeadroom() - 1))
+    return contract.setChunk(termsWithin(modulus.getHeadroom() - 1 - kLazy));
+  auto add = cast<mod::AddOp>(*contract.getBody()->getArgument(1).getUsers().begin());
+  add.replaceAllUsesWith(add.getRhs());
+  add.erase();
+  contract.getBody()->eraseArgument(1);
+  contract.removeChunkAttr();
+}
+
+class Placer {
+public:
+  explicit Placer(Step step) : step(step), bounds(step) {}
+
+  void run() {
+    auto contract = dyn_cast<kernel::ContractOp>(*step);
+    const bool runs = contract && contract.getChunk();
+    if (runs) bounds.setLimit(bodyOf(step).getArgument(1), step.getOutputType().withBelow(kLazy).getLimit());
+    for (Operation &op : bodyOf(step)) makeSafe(&op);
+    bool reduced = step->hasAttr(kernel::KernelDialect::kReduced);
+    finish(reduced ? 1 : runs ? kLazy : step.getOutputType().getMod().getHeadroom());
+  }
+
+  /// For a body that is already safe.
+  void lowerResults() {
+    for (Operation &op : bodyOf(step)) bounds.derive(&op);
+    finish(kLazy);
+  }
+
+private:
+  /// Reduces the words that are yielded above `most`, and states their bound in the result's type.
+  void finish(unsigned most) {
+    unsigned below = 1;
+    for (OpOperand &word : bodyOf(step).getTerminator()->getOpOperands()) {
+      if (bounds.multipleOf(word.get()) > most) reduce(word.get(), word.getOwner(), most);
+      below = std::max(below, bounds.multipleOf(word.get()));
+    }
+    step.getOutput().setType(step.getOutputType().withBelow(below));
+  }
+
+  void makeSafe(Operation *op) {
+    for (;;) {
+      if (auto sub = dyn_cast<mod::SubOp>(op)) sub.setLift(bounds.multipleOf(sub.getRhs()));
+      if (bounds.derive(op).empty() && !outgrowsMontgomery(op)) return;
+      if (!(isa<mod::MacOp>(op) ? tightenProducts(cast<mod::MacOp>(op)) : tightenOperand(op))) return;
+    }
+  }
+
+  bool outgrowsMontgomery(Operation *op) {
+    mod::ModulusType modulus = step.getOutputType().getMod();
+    return isa<mod::MacOp>(op) && bounds.limitOf(op->getResult(0)) >
+                                      (modulus.getCeiling() << modulus.getWidth()) * (modulus.getHeadroom() - 1);
+  }
+
+  bool tightenOperand(Operation *op) {
+    if (!isa<mod::AddOp, mod::SubOp>(op)) return false;
+    Value lhs = op->getOperand(0), rhs = op->getOperand(1);
+    Value larger = bounds.multipleOf(lhs) >= bounds.multipleOf(rhs) ? lhs : rhs;
+    if (bounds.multipleOf(larger) <= kLazy) return false;
+    reduce(larger, op, kLazy);
+    return true;
+  }
+
+  /// Reduces a factor of the largest product of the sum that ends in `last`.
+  bool tightenProducts(mod::MacOp last) {
+    mod::MacOp largest;
+    auto sizeOf = [&](mod::MacOp mac) { return bounds.multipleOf(mac.getLhs()) * bounds.multipleOf(mac.getRhs()); };
+    for (mod::MacOp mac = last; mac; mac = mac.getSum().getDefiningOp<mod::MacOp>())
+      if (!largest || sizeOf(mac) > sizeOf(largest)) largest = mac;
+    Value factor = bounds.multipleOf(largest.getLhs()) > bounds.multipleOf(largest.getRhs())
+                       ? largest.getLhs()
+                       : largest.getRhs();
+    if (bounds.multipleOf(factor) <= kLazy) return false;
+    if (!tightenProducer(factor)) reduce(factor, largest, kLazy);
+    for (Operation &op : llvm::make_range(largest->getIterator(), last->getIterator())) bounds.derive(&op);
+    return true;
+  }
+
+  /// An array that several steps read is reduced once, where it is made.
+  bool tightenProducer(Value word) {
+    auto argument = dyn_cast<BlockArgument>(word);
+    if (!argument) return false;
+    const unsigned span = cast<kernel::MapOp>(*step).getSpan();
+    Value array = step.getInputs()[argument.getArgNumber() >> span];
+    auto producer = array.getDefiningOp<kernel::MapOp>();
+    if (!producer || llvm::all_equal(array.getUsers())) return false;
+    Placer(producer).lowerResults();
+    for (auto [index, other] : llvm::enumerate(bodyOf(step).getArguments()))
+      if (step.getInputs()[index >> span] == array) bounds.setLimit(other, producer.getType().getLimit());
+    return true;
+  }
+
+  void reduce(Value word, Operation *before, unsigned to) {
+    OpBuilder builder(before);
+    Value modulus = *bodyOf(step).getOps<kernel::ModulusOp>().begin();
+    auto reduced = mod::ReduceOp::create(builder, before->getLoc(), word, modulus, bounds.multipleOf(word), to);
+    word.replaceUsesWithIf(reduced, [&](OpOperand &use) { return reduced->isBeforeInBlock(use.getOwner()); });
+    bounds.derive(reduced);
+  }
+
+  Step step;
+  WordBounds bounds;
+};
+
+void delay(Step step) {
+  if (!step.getOutputType().getMod() || !step->getNumRegions()) return;
+  if (isa<kernel::ScanOp>(*step))
+    return step.getOutput().setType(
+        step.getOutputType().withBelow(cast<ArrayType>(step.getInputs()[0].getType()).getBelow()));
+  Block &body = bodyOf(step);
+  for (auto reduce : llvm::make_early_inc_range(body.getOps<mod::ReduceOp>())) {
+    reduce.replaceAllUsesWith(reduce.getInput());
+    reduce.erase();
+  }
+  if (auto contract = dyn_cast<kernel::ContractOp>(*step); contract && contract.getChunk()) widenChunk(contract);
+  llvm::for_each(body.getOps<mod::AddOp>(), mergeProducts);
+  eraseDead(body);
+  Placer(step).run();
+}
+
+struct DelayModulo : impl::DelayModuloBase<DelayModulo> {
+  void runOnOperation() override {
+    SymbolTable symbols(getOperation());
+    DenseMap<std::pair<Attribute, Type>, func::FuncOp> specialised;
+    DenseMap<Attribute, OwningOpRef<func::FuncOp>> originals;
+    for (func::FuncOp host : hostFunctions(getOperation()))
+      for (Operation &op : host.front()) {
+        if (auto step = dyn_cast<Step>(op)) delay(step);
+        auto launch = dyn_cast<kernel::LaunchOp>(op);
+        if (!launch) continue;
+        // A kernel that is launched on other bounds gets a copy.
+        func::FuncOp &kernel =
+            specialised[{launch.getCalleeAttr(), TupleType::get(&getContext(), launch.getOperandTypes())}];
+        if (!kernel) {
+          OwningOpRef<func::FuncOp> &original = originals[launch.getCalleeAttr()];
+          kernel = original ? original->clone() : symbols.lookup<func::FuncOp>(launch.getCallee());
+          if (original)
+            symbols.insert(kernel);
+          else
+            original = kernel.clone();
+          specialise(kernel, launch.getOperandTypes());
+        }
+        launch.setCallee(kernel.getName());
+        for (auto [result, type] : llvm::zip(launch.getResults(), kernel.getResultTypes())) result.setType(type);
+      }
+  }
+
+  static void specialise(func::FuncOp kernel, TypeRange inputs) {
+    for (auto [argument, type] : llvm::zip(kernel.getArguments(), inputs)) argument.setType(type);
+    llvm::for_each(kernel.getOps<Step>(), delay);
+    kernel.setType(FunctionType::get(kernel.getContext(), inputs, kernel.front().getTerminator()->getOperandTypes()));
+  }
+};
+
+} // namespace
+} // namespace hec

@@ -1,0 +1,61 @@
+// Records the interface's key groups in the IR, before later passes change what depends on what.
+
+#include "compiler/Analysis/Interface.h"
+#include "compiler/Passes.h"
+
+using namespace mlir;
+
+namespace hec {
+#define GEN_PASS_DEF_GROUPKEYS
+#include "compiler/Passes.h.inc"
+
+namespace {
+
+using poly::PolyDialect;
+using rns::RNSDialect;
+
+void declarePreparer(SymbolTable &symbols, const KeyGroup &group, int64_t number) {
+  OpBuilder builder(symbols.getOp()->getContext());
+  Location loc = symbols.getOp()->getLoc();
+  auto types = llvm::map_to_vector(group.keys, [](const Parameter &key) { return key.type; });
+  auto preparer =
+      func::FuncOp::create(loc, "prepare_" + group.name, builder.getFunctionType(types, {}));
+  symbols.insert(preparer);
+  preparer->setAttr(RNSDialect::kPrepares, builder.getI64IntegerAttr(number));
+  for (auto [index, key] : llvm::enumerate(group.keys)) {
+    preparer.setArgAttr(index, PolyDialect::kName, builder.getStringAttr(key.name));
+    if (key.ntt) preparer.setArgAttr(index, PolyDialect::kNtt, builder.getUnitAttr());
+    if (key.secret) preparer.setArgAttr(index, PolyDialect::kSecret, builder.getUnitAttr());
+  }
+  builder.setInsertionPointToEnd(preparer.addEntryBlock());
+  func::ReturnOp::create(builder, loc);
+}
+
+struct GroupKeys : impl::GroupKeysBase<GroupKeys> {
+  void runOnOperation() override {
+    const Interface interface = Interface::of(getOperation());
+    SymbolTable symbols(getOperation());
+    Builder builder(&getContext());
+    for (const Function &exported : interface.functions) {
+      auto function = symbols.lookup<func::FuncOp>(exported.name);
+      if (!exported.keyGroups.empty())
+        function->setAttr(RNSDialect::kKeyGroups,
+                          builder.getDenseI64ArrayAttr(llvm::to_vector_of<int64_t>(exported.keyGroups)));
+      for (auto [index, argument] : llvm::enumerate(exported.arguments)) {
+        if (!argument.keyGroup) continue;
+        const std::vector<Parameter> &keys = interface.keyGroups[*argument.keyGroup].keys;
+        auto place = llvm::find_if(keys, [&](const Parameter &key) {
+          return key.name == argument.name && key.type == argument.type && key.ntt == argument.ntt;
+        });
+        function.setArgAttr(index, RNSDialect::kKeyOf,
+                            builder.getDenseI64ArrayAttr({*argument.keyGroup, place - keys.begin()}));
+        if (place->secret) function.setArgAttr(index, PolyDialect::kSecret, builder.getUnitAttr());
+      }
+    }
+    for (auto [number, group] : llvm::enumerate(interface.keyGroups))
+      declarePreparer(symbols, group, static_cast<int64_t>(number));
+  }
+};
+
+} // namespace
+} // namespace hec

@@ -1,0 +1,64 @@
+// Runs twice: on `poly`, where a secret could reach GMP, and on the loops that are printed.
+
+#include "compiler/Analysis/Rings.h"
+#include "compiler/Passes.h"
+
+using namespace mlir;
+
+namespace hec {
+#define GEN_PASS_DEF_VERIFYSECRETS
+#include "compiler/Passes.h.inc"
+
+namespace {
+
+LogicalResult verifyNoFallback(func::FuncOp function) {
+  DenseMap<Value, unsigned> sources;
+  for (BlockArgument argument : function.getArguments())
+    if (function.getArgAttr(argument.getArgNumber(), poly::PolyDialect::kSecret))
+      sources[argument] = argument.getArgNumber();
+  for (Operation &op : function.front()) {
+    auto secret = llvm::find_if(op.getOperands(), [&](Value v) { return sources.contains(v); });
+    if (secret == op.getOperands().end()) continue;
+    unsigned source = sources[*secret];
+    if (isa<poly::FallbackOp>(op))
+      return emitError(op.getLoc())
+             << "this depends on the secret "
+             << function.getArgAttr(source, poly::PolyDialect::kName)
+             << " but would run on GMP, whose time depends on its data; keep secrets to the "
+                "operations that have a word-level lowering";
+    for (Value result : op.getResults()) sources[result] = source;
+  }
+  return success();
+}
+
+bool isData(Type type) { return !type.isIndex() && !type.isInteger(1) && !isa<MemRefType>(type); }
+
+/// Branches and addresses take only indices and booleans, so it is enough that no word becomes one.
+LogicalResult verifyOblivious(func::FuncOp kernel) {
+  WalkResult walk = kernel.walk([](Operation *op) {
+    if (op->getNumRegions() || llvm::none_of(op->getOperandTypes(), isData) ||
+        llvm::all_of(op->getResultTypes(), isData))
+      return WalkResult::advance();
+    op->emitOpError("derives a branch or an address from a word that may be secret");
+    return WalkResult::interrupt();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+struct VerifySecrets : impl::VerifySecretsBase<VerifySecrets> {
+  void runOnOperation() override {
+    SymbolTable symbols(getOperation());
+    DenseSet<Operation *> seen;
+    for (func::FuncOp function : hostFunctions(getOperation())) {
+      if (failed(verifyNoFallback(function))) return signalPassFailure();
+      if (!function->hasAttr(kernel::KernelDialect::kSecret)) continue;
+      for (auto launch : function.getOps<kernel::LaunchOp>())
+        if (auto kernel = symbols.lookup<func::FuncOp>(launch.getCallee());
+            seen.insert(kernel).second && failed(verifyOblivious(kernel)))
+          return signalPassFailure();
+    }
+  }
+};
+
+} // namespace
+} // namespace hec

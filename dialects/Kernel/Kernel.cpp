@@ -1,0 +1,146 @@
+#include "dialects/Kernel/Kernel.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+#include "dialects/Kernel/KernelDialect.cpp.inc"
+#include "dialects/Kernel/KernelEnums.cpp.inc"
+#include "dialects/Kernel/KernelInterfaces.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "dialects/Kernel/KernelTypes.cpp.inc"
+#define GET_OP_CLASSES
+#include "dialects/Kernel/KernelOps.cpp.inc"
+
+namespace hec::kernel {
+namespace {
+
+LogicalResult verifyDegrees(Step step) {
+  for (Type input : step.getInputs().getTypes())
+    if (cast<ArrayType>(input).getDegree() != step.getOutputType().getDegree())
+      return step->emitOpError() << "mixes the degrees of " << input << " and "
+                                 << step.getOutputType();
+  return success();
+}
+
+LogicalResult verifyUnary(Step step) {
+  if (step.getInputs().size() != 1) return step->emitOpError("takes one array");
+  return verifyDegrees(step);
+}
+
+size_t yieldCount(Block *body) {
+  auto yield = body->empty() ? nullptr : dyn_cast<YieldOp>(body->back());
+  return yield ? yield.getNumOperands() : 0;
+}
+
+LogicalResult verifyBody(Operation *step, size_t arguments, size_t yields) {
+  Block *body = &step->getRegion(0).front();
+  if (body->getNumArguments() == arguments && yieldCount(body) == yields) return success();
+  return step->emitOpError() << "needs a body that takes " << arguments << " values and yields "
+                             << yields;
+}
+
+} // namespace
+
+void KernelDialect::initialize() {
+  addTypes<ArrayType>();
+  addOperations<
+#define GET_OP_LIST
+#include "dialects/Kernel/KernelOps.cpp.inc"
+      >();
+}
+
+MemRefType bufferOf(Type word) { return MemRefType::get({ShapedType::kDynamic}, word); }
+
+ArrayType ArrayType::ofLimbs(int64_t degree, IntegerType word, unsigned bits) {
+  return get(word.getContext(), degree, word, bits, {}, 1, false, false, false, false);
+}
+
+ArrayType ArrayType::ofResidues(int64_t degree, IntegerType word, mod::ModulusType modulus) {
+  return get(word.getContext(), degree, word, 0, modulus, 1, false, false, false, false);
+}
+
+Layout ArrayType::getLayout() const {
+  return {getPacked(), getPadded(), getInterleaved(), getStreamed()};
+}
+
+ArrayType ArrayType::with(Layout layout) const {
+  return get(getContext(), getDegree(), getWord(), getLimb(), getMod(), getBelow(), layout.packed,
+             layout.padded, layout.interleaved, layout.streamed);
+}
+
+ArrayType ArrayType::withBelow(unsigned below) const {
+  return get(getContext(), getDegree(), getWord(), getLimb(), getMod(), below, getPacked(),
+             getPadded(), getInterleaved(), getStreamed());
+}
+
+BigInt ArrayType::getLimit() const {
+  return getMod() ? BigInt(getMod().getCeiling() * getBelow()) : powerOfTwo(getLimb());
+}
+
+LogicalResult ArrayType::verify(function_ref<InFlightDiagnostic()> emitError, int64_t degree,
+                                IntegerType word, unsigned limb, mod::ModulusType modulus,
+                                unsigned below, bool packed, bool padded, bool interleaved,
+                                bool streamed) {
+  if (!llvm::isPowerOf2_64(degree))
+    return emitError() << "the degree " << degree << " is not a power of two";
+  if ((limb != 0) == (modulus != nullptr))
+    return emitError() << "an array has either `limb` or `mod`";
+  if (limb > word.getWidth()) return emitError() << limb << " bits do not fit " << word;
+  if (packed && (padded || interleaved || streamed))
+    return emitError() << "a packed array has no other layout";
+  return success();
+}
+
+LogicalResult MapOp::verify() {
+  if (getLow() + getSpan() > getType().getIndexBits())
+    return emitOpError() << "spans index bits that " << getType() << " lacks";
+  if (failed(verifyDegrees(*this))) return failure();
+  return verifyBody(*this, getInputs().size() << getSpan(), size_t{1} << getSpan());
+}
+
+LogicalResult TransformOp::verify() { return verifyUnary(*this); }
+
+LogicalResult ScanOp::verify() {
+  if (getShifts().size() != getSizes().size() ||
+      (!getShifts().empty() && getShifts().size() != getInputs().size()))
+    return emitOpError("needs a shift and a size for every input, or for none");
+  size_t carries = getTail() || yieldCount(getBody()) == 2 ? 1 : 0;
+  if (failed(verifyDegrees(*this))) return failure();
+  return verifyBody(*this, getInputs().size() + carries, 1 + carries);
+}
+
+LogicalResult ContractOp::verify() {
+  size_t carry = !getChunk() && (getFirst() || yieldCount(getBody()) == 2) ? 1 : 0;
+  if (failed(verifyUnary(*this)) ||
+      failed(verifyBody(*this, carry || getChunk() ? 2 : 1, 1 + carry)))
+    return failure();
+  if (!isa<mod::WideType>(getBody()->getArgument(0).getType()))
+    return emitOpError("needs a body that takes a wide sum");
+  if (getTile() && getTile()->size() != 2) return emitOpError("needs a tile of rows and vectors");
+  return success();
+}
+
+LogicalResult TransposeOp::verify() {
+  if (failed(verifyUnary(*this))) return failure();
+  auto input = cast<ArrayType>(getInputs()[0].getType());
+  if (input.getPacked() != getType().getPacked()) return success();
+  return emitOpError() << "needs one of " << input << " and " << getType() << " to be packed";
+}
+
+LogicalResult TableOp::verify() {
+  if (getRowData() > 0 && getData().size() % getRowData() == 0) return success();
+  return emitOpError("needs whole rows of data");
+}
+
+LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(*this, getCalleeAttr());
+  if (!callee) return emitOpError() << "names no function " << getCalleeAttr();
+  if (callee.getNumArguments() + callee.getNumResults() != getNumOperands() + getNumResults())
+    return emitOpError() << "does not fit " << callee.getFunctionType();
+  return success();
+}
+
+} // namespace hec::kernel

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "dialects/Mod/Mod.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+namespace hec::kernel {
+
+/// See `!kernel.array`.
+struct Layout {
+  bool packed = false, padded = false, interleaved = false, streamed = false;
+};
+
+} // namespace hec::kernel
+
+#include "dialects/Kernel/KernelDialect.h.inc"
+#include "dialects/Kernel/KernelEnums.h.inc"
+#define GET_TYPEDEF_CLASSES
+#include "dialects/Kernel/KernelTypes.h.inc"
+
+#include "dialects/Kernel/KernelInterfaces.h.inc"
+#define GET_OP_CLASSES
+#include "dialects/Kernel/KernelOps.h.inc"
+
+namespace hec::kernel {
+
+/// The most terms of a contraction that carries. The carry that its skipped rows lose is below
+/// this many words.
+constexpr int64_t kMaxCarryingTerms = 256;
+
+/// The words of a row of the table that `kernel.modulus` reads, in `mod.modulus`'s order.
+constexpr int64_t kModulusWords = 3;
+
+mlir::MemRefType bufferOf(mlir::Type word);
+
+} // namespace hec::kernel

@@ -1,0 +1,352 @@
+// Steps over named axes, each with a scalar body and a schedule. docs/dialects.md gives the
+// rationale.
+#ifndef HEC_KERNEL_TD
+#define HEC_KERNEL_TD
+
+include "dialects/Kernel/Interfaces/Step.td"
+include "dialects/Mod/Mod.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/SymbolInterfaces.td"
+
+def Kernel_Dialect : Dialect {
+  let name = "kernel";
+  let cppNamespace = "::hec::kernel";
+  let summary = "Steps over rows of coefficients, the kernels made of them, and their memory";
+  let dependentDialects = ["::hec::mod::ModDialect"];
+  let useDefaultTypePrinterParser = 1;
+  let extraClassDeclaration = [{
+    /// On a kernel: the axis whose tasks are independent, "coefficient" or "residue".
+    static constexpr ::llvm::StringLiteral kTasks = "kernel.tasks";
+    /// On a kernel: the degree that it is specialised on.
+    static constexpr ::llvm::StringLiteral kDegree = "kernel.degree";
+    /// On a kernel: the bytes of its local memory.
+    static constexpr ::llvm::StringLiteral kLocalBytes = "kernel.local_bytes";
+    /// On an `scf.parallel`: whether it runs over "tiles", or over the "items" of one tile.
+    static constexpr ::llvm::StringLiteral kOver = "kernel.over";
+    /// On a step whose result must stay fully reduced.
+    static constexpr ::llvm::StringLiteral kReduced = "kernel.reduced";
+    /// On a function that handles secrets.
+    static constexpr ::llvm::StringLiteral kSecret = "kernel.secret";
+    /// On an argument of a host function: "result", "operand" or "key"; its size; whether an
+    /// operand may also be a result; the group of a key.
+    static constexpr ::llvm::StringLiteral kRole = "kernel.role";
+    static constexpr ::llvm::StringLiteral kBytes = "kernel.bytes";
+    static constexpr ::llvm::StringLiteral kInPlace = "kernel.in_place";
+    static constexpr ::llvm::StringLiteral kKeyGroup = "kernel.key_group";
+    /// On the module: the sizes of the two spaces.
+    static constexpr ::llvm::StringLiteral kTableBytes = "kernel.table_bytes";
+    static constexpr ::llvm::StringLiteral kWorkspaceBytes = "kernel.workspace_bytes";
+    /// On the function that fills the tables.
+    static constexpr ::llvm::StringLiteral kBuildsTables = "kernel.builds_tables";
+  }];
+}
+
+//===--- Types ---===//
+
+def Kernel_ArrayType : TypeDef<Kernel_Dialect, "Array"> {
+  let mnemonic = "array";
+  let summary = "rows of words, one for each coefficient";
+  let description = [{
+    The rows are limbs of `limb` bits, or residues below `below` times a modulus of type `mod`.
+    Their number is a run-time value. The other parameters are the layout:
+    - `packed`: [coefficient][row], as wide moduli cross the boundary.
+    - `padded`: gaps keep blocks and rows out of each other's cache sets.
+    - `interleaved`: the bits of the NTT's last pass change places with the lanes' bits.
+    - `streamed`: written past the cache.
+  }];
+  let parameters = (ins "int64_t":$degree, "::mlir::IntegerType":$word,
+                        DefaultValuedParameter<"unsigned", "0">:$limb,
+                        OptionalParameter<"::hec::mod::ModulusType">:$mod,
+                        DefaultValuedParameter<"unsigned", "1">:$below,
+                        DefaultValuedParameter<"bool", "false">:$packed,
+                        DefaultValuedParameter<"bool", "false">:$padded,
+                        DefaultValuedParameter<"bool", "false">:$interleaved,
+                        DefaultValuedParameter<"bool", "false">:$streamed);
+  let assemblyFormat = [{
+    `<` $degree `,` $word `,`
+    struct($limb, $mod, $below, $packed, $padded, $interleaved, $streamed) `>`
+  }];
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    static ArrayType ofLimbs(int64_t degree, ::mlir::IntegerType word, unsigned bits);
+    static ArrayType ofResidues(int64_t degree, ::mlir::IntegerType word, mod::ModulusType modulus);
+    Layout getLayout() const;
+    ArrayType with(Layout layout) const;
+    ArrayType withBelow(unsigned below) const;
+    /// Every word is less than this.
+    BigInt getLimit() const;
+    unsigned getIndexBits() const { return ::llvm::Log2_64(getDegree()); }
+    int64_t getWordBytes() const { return getWord().getWidth() / 8; }
+    /// The bits that a window takes from each row.
+    unsigned getRowBits() const { return getLimb() ? getLimb() : getWord().getWidth(); }
+  }];
+}
+
+def Kernel_Buffer : MemRefRankOf<[I32, I64], [1]>;
+
+class Kernel_Op<string mnemonic, string about, list<Trait> traits = []>
+    : Op<Kernel_Dialect, mnemonic, traits> {
+  let summary = about;
+}
+
+//===--- Steps ---===//
+
+class Kernel_StepOp<string mnemonic, string about, list<Trait> traits = []>
+    : Kernel_Op<mnemonic, about, !listconcat([Pure, Kernel_Step], traits)> {
+  let results = (outs Kernel_ArrayType:$result);
+  let hasVerifier = 1;
+}
+
+def Kernel_MapOp : Kernel_StepOp<"map", "applies the body across each residue row", [SingleBlock]> {
+  let description = [{
+    The body sees the 2^span words of each input whose indices differ only in the bits from `low`
+    up, and yields as many. With a span of 0 it is element-wise; otherwise it is a pass of an NTT.
+  }];
+  let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Index:$rows, StrAttr:$role,
+                       DefaultValuedOptionalAttr<I32Attr, "0">:$low,
+                       DefaultValuedOptionalAttr<I32Attr, "0">:$span);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $role `(` $inputs `)` `rows` $rows attr-dict `:` functional-type($inputs, $result) $region
+  }];
+}
+
+def Kernel_TransformOp : Kernel_StepOp<"transform", "an NTT of each row, with no plan yet",
+                                       [AttrSizedOperandSegments]> {
+  let description = [{
+    An inverse one has a table `scale` of f, w * f and their companions, where f multiplies the
+    result and w is the last stage's twiddle.
+  }];
+  let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Index:$rows, Kernel_Buffer:$moduli,
+                       Kernel_Buffer:$twiddles, Optional<Kernel_Buffer>:$scale, StrAttr:$role);
+  let assemblyFormat = [{
+    $role `(` $inputs `)` `rows` $rows `mod` $moduli `:` type($moduli)
+    `twiddles` $twiddles `:` type($twiddles)
+    (`scale` $scale^ `:` type($scale))? attr-dict `:` functional-type($inputs, $result)
+  }];
+}
+
+def Kernel_ScanOp : Kernel_StepOp<"scan", "walks up the rows of each coefficient",
+                                  [SingleBlock, AttrSizedOperandSegments]> {
+  let description = [{
+    The body takes a word of each input and, if it has one more argument, a carry that starts at
+    zero. It yields the row's word, and then the next carry.
+
+    With `shifts`, input i is read as a number of `sizes[i]` rows, shifted right by `shifts[i]`
+    bits and cut into the result's limbs. With `tail`, one more row holds the last carry divided
+    by 2^tail and rounded.
+  }];
+  let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Variadic<Index>:$shifts,
+                       Variadic<Index>:$sizes, Index:$rows, StrAttr:$role,
+                       OptionalAttr<I32Attr>:$tail);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $role `(` $inputs `)` (`shifts` `(` $shifts^ `)` `sizes` `(` $sizes `)`)? `rows` $rows attr-dict
+    `:` functional-type($inputs, $result) $region
+  }];
+}
+
+def Kernel_ContractOp : Kernel_StepOp<"contract", "multiplies each coefficient's rows by a matrix",
+                                      [SingleBlock, AttrSizedOperandSegments]> {
+  let description = [{
+    For each result row, the body takes the wide sum of `matrix[row][k] * input[k]` over `terms`
+    values of k, and yields the row's word. There are at most `max_terms`.
+    - If it also takes and yields a wide carry, the carry runs up the rows.
+    - With `chunk`, it runs after every `chunk` terms, and also takes its last word.
+    - With `first`, the rows below `first + 2` are unspecified: those below `first` are skipped,
+      unless their carry could reach further.
+
+    The schedule: `tile = [r, c]` keeps the sums of r rows and c vectors of coefficients in
+    registers. Without it the loops have the textbook order, in which a carrying product adds one
+    whole multiple of a big number at a time.
+  }];
+  let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Kernel_Buffer:$matrix, Index:$terms,
+                       Index:$rows, Optional<Index>:$first, StrAttr:$role, I32Attr:$max_terms,
+                       OptionalAttr<I32Attr>:$chunk, OptionalAttr<DenseI64ArrayAttr>:$tile);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $role `(` $inputs `)` `by` $matrix `:` type($matrix) `terms` $terms `rows` $rows
+    (`first` $first^)? attr-dict `:` functional-type($inputs, $result) $region
+  }];
+  let extraClassDeclaration = [{
+    bool carries() { return getBody()->getTerminator()->getNumOperands() == 2; }
+    ::hec::mod::WideType getSumType() {
+      return ::llvm::cast<::hec::mod::WideType>(getBody()->getArgument(0).getType());
+    }
+  }];
+}
+
+def Kernel_TransposeOp : Kernel_StepOp<"transpose", "the same words, into or out of `packed`"> {
+  let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Index:$rows, StrAttr:$role);
+  let assemblyFormat = [{
+    $role `(` $inputs `)` `rows` $rows attr-dict `:` functional-type($inputs, $result)
+  }];
+}
+
+//===--- In a step's body ---===//
+
+class Kernel_BodyOp<string mnemonic, string about, list<Trait> traits = []>
+    : Kernel_Op<mnemonic, about,
+                !listconcat([Pure, ParentOneOf<["MapOp", "ScanOp", "ContractOp"]>], traits)>;
+
+def Kernel_YieldOp : Kernel_BodyOp<"yield", "ends a body", [Terminator]> {
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+def Kernel_ModulusOp : Kernel_BodyOp<"modulus", "this row's modulus"> {
+  let arguments = (ins Kernel_Buffer:$table);
+  let results = (outs Mod_ModulusType:$result);
+  let assemblyFormat = "$table attr-dict `:` type($table) `->` qualified(type($result))";
+}
+
+def Kernel_RowConstantOp : Kernel_BodyOp<"row_constant", "table[row * columns + column]"> {
+  let description = "It is below 2^bits, or with no `bits` it is a residue or a companion.";
+  let arguments = (ins Kernel_Buffer:$table, I32Attr:$column, I32Attr:$columns,
+                       OptionalAttr<I32Attr>:$bits);
+  let results = (outs Mod_Word:$result);
+  let assemblyFormat = [{
+    $table `[` $column `of` $columns `]` attr-dict `:` type($table) `->` type($result)
+  }];
+}
+
+def Kernel_LimbMaskOp : Kernel_BodyOp<"limb_mask", "this limb's share of a number's low `bits`"> {
+  let arguments = (ins Index:$bits);
+  let results = (outs Mod_Word:$result);
+  let assemblyFormat = "$bits attr-dict `:` type($result)";
+}
+
+def Kernel_TwiddleOp : Kernel_BodyOp<"twiddle", "the factor of a butterfly, and its companion",
+                                     [AllTypesMatch<["factor", "companion"]>]> {
+  let description = [{
+    For the butterfly across index bit `stage` that holds the body's word number `word`. `mirrored`
+    gives minus its inverse, which is another entry of the same table.
+  }];
+  let arguments = (ins Kernel_Buffer:$table, Mod_ModulusType:$modulus, I32Attr:$stage,
+                       I32Attr:$word, UnitAttr:$mirrored);
+  let results = (outs Mod_Word:$factor, Mod_Word:$companion);
+  let assemblyFormat = [{
+    $table `stage` $stage `word` $word (`mirrored` $mirrored^)? `mod` $modulus
+    attr-dict `:` type($table) `,` type($modulus) `->` type($factor)
+  }];
+}
+
+//===--- On the host ---===//
+
+def Kernel_TableOp : Kernel_Op<"table", "constants that are built when the program loads", [Pure]> {
+  let description = [{
+    The runtime's `hec_table_<kind>` turns each `row_data` entries of `data` into `row_words`
+    words, so a table whose data is a run of another's rows shares its memory.
+  }];
+  let arguments = (ins StrAttr:$kind, DenseI64ArrayAttr:$data, DenseI64ArrayAttr:$parameters,
+                       I64Attr:$row_data, I64Attr:$row_words);
+  let results = (outs Kernel_Buffer:$result);
+  let assemblyFormat = [{
+    $kind $parameters `rows` `of` $row_data `->` $row_words `from` $data attr-dict `:` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def Kernel_ViewOp : Kernel_Op<"view", "the rows of a value in memory, from `first` on", [Pure]> {
+  let arguments = (ins AnyType:$input, I64Attr:$first);
+  let results = (outs Kernel_ArrayType:$result);
+  let assemblyFormat = [{
+    $input `[` $first `]` attr-dict `:` type($input) `->` qualified(type($result))
+  }];
+}
+
+def Kernel_PublishOp : Kernel_Op<"publish", "a step's reduced result as a value in memory", [Pure]> {
+  let arguments = (ins Kernel_ArrayType:$input);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$input attr-dict `:` qualified(type($input)) `->` type($result)";
+}
+
+def Kernel_LaunchOp : Kernel_Op<"launch", "runs a kernel's tasks",
+                                [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let description = [{
+    `rows` gives the size of each result. Once memory is planned there are no results, and their
+    buffers follow the other operands. `cost` counts the multiplications, roughly.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$inputs, I64Attr:$tasks,
+                       I64Attr:$cost, DefaultValuedOptionalAttr<DenseI64ArrayAttr, "{}">:$rows);
+  let results = (outs Variadic<Kernel_ArrayType>:$outputs);
+  let assemblyFormat = [{
+    $callee `[` $tasks `]` `(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs)
+  }];
+}
+
+//===--- In loops ---===//
+
+def Kernel_Space : I32EnumAttr<"Space", "a region of a context's memory", [
+    I32EnumAttrCase<"Tables", 0, "tables">, I32EnumAttrCase<"Workspace", 1, "workspace">,
+    I32EnumAttrCase<"Local", 2, "local">]> {
+  let cppNamespace = "::hec::kernel";
+}
+
+def Kernel_BufferOp : Kernel_Op<"buffer", "the words from a byte of a space on", [Pure]> {
+  let arguments = (ins Kernel_Space:$space, I64Attr:$bytes);
+  let results = (outs Kernel_Buffer:$result);
+  let assemblyFormat = "$space `[` $bytes `]` attr-dict `:` type($result)";
+}
+
+def Kernel_OffsetOp : Kernel_Op<"offset", "the words from a byte of a buffer on", [Pure]> {
+  let arguments = (ins Kernel_Buffer:$input, I64Attr:$bytes);
+  let results = (outs Kernel_Buffer:$result);
+  let assemblyFormat = "$input `[` $bytes `]` attr-dict `:` type($input) `->` type($result)";
+}
+
+class Kernel_IdOp<string mnemonic, string about> : Kernel_Op<mnemonic, about, [Pure]> {
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def Kernel_TaskOp : Kernel_IdOp<"task", "which of the launch's tasks this is">;
+def Kernel_LaneOp : Kernel_IdOp<"lane", "which of the lanes that run in lockstep this is">;
+
+def Kernel_BarrierOp : Kernel_Op<"barrier", "waits until every item of the tile gets here"> {
+  let assemblyFormat = "attr-dict";
+}
+
+def Kernel_LookupOp : Kernel_Op<"lookup", "a load from a table, which never changes", [Pure]> {
+  let arguments = (ins Kernel_Buffer:$table, Index:$index);
+  let results = (outs Mod_Word:$result);
+  let assemblyFormat = "$table `[` $index `]` attr-dict `:` type($table) `->` type($result)";
+}
+
+def Kernel_LoadRunOp : Kernel_Op<"load_run", "consecutive words; any from `count` on are unread",
+                                 [MemoryEffects<[MemRead]>]> {
+  let arguments = (ins Kernel_Buffer:$buffer, Index:$index, Optional<Index>:$count);
+  let results = (outs Variadic<Mod_Word>:$words);
+  let assemblyFormat = [{
+    $buffer `[` $index `]` (`count` $count^)? attr-dict `:` type($buffer) `->` type($words)
+  }];
+}
+
+def Kernel_StoreRunOp : Kernel_Op<"store_run", "stores consecutive words, or the first `count`",
+                                  [MemoryEffects<[MemWrite]>, AttrSizedOperandSegments]> {
+  let arguments = (ins Variadic<Mod_Word>:$words, Kernel_Buffer:$buffer, Index:$index,
+                       Optional<Index>:$count);
+  let assemblyFormat = [{
+    `(` $words `)` `,` $buffer `[` $index `]` (`count` $count^)? attr-dict
+    `:` type($buffer) `,` type($words)
+  }];
+}
+
+def Kernel_GatherOp : Kernel_Op<"gather", "buffer[index + lane * stride] in each lane",
+                                [MemoryEffects<[MemRead]>]> {
+  let arguments = (ins Kernel_Buffer:$buffer, Index:$index, Index:$stride);
+  let results = (outs Mod_Word:$result);
+  let assemblyFormat = [{
+    $buffer `[` $index `]` `stride` $stride attr-dict `:` type($buffer) `->` type($result)
+  }];
+}
+
+def Kernel_ScatterOp : Kernel_Op<"scatter", "stores each lane at buffer[index + lane * stride]",
+                                 [MemoryEffects<[MemWrite]>]> {
+  let arguments = (ins Mod_Word:$value, Kernel_Buffer:$buffer, Index:$index, Index:$stride);
+  let assemblyFormat = [{
+    $value `,` $buffer `[` $index `]` `stride` $stride attr-dict `:` type($buffer) `,` type($value)
+  }];
+}
+
+#endif

@@ -1,0 +1,152 @@
+// Polynomials as limbs or residues. docs/dialects.md gives the rationale.
+#ifndef HEC_RNS_TD
+#define HEC_RNS_TD
+
+include "dialects/Poly/Poly.td"
+
+def RNS_Dialect : Dialect {
+  let name = "rns";
+  let cppNamespace = "::hec::rns";
+  let summary = "Limbs, residues and the conversions between them";
+  let dependentDialects = ["::hec::poly::PolyDialect"];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+  let extraClassDeclaration = [{
+    /// On a function that prepares a group of keys: the group's number.
+    static constexpr ::llvm::StringLiteral kPrepares = "rns.prepares";
+    /// On an export: the groups that it takes, in order.
+    static constexpr ::llvm::StringLiteral kKeyGroups = "rns.key_groups";
+    /// On a key argument: its group, and which of the preparer's arguments it is.
+    static constexpr ::llvm::StringLiteral kKeyOf = "rns.key_of";
+    /// On a prepared argument: its group, and which of the preparer's results it is.
+    static constexpr ::llvm::StringLiteral kPrepared = "rns.prepared";
+  }];
+}
+
+def RNS_BasisAttr : AttrDef<RNS_Dialect, "Basis"> {
+  let mnemonic = "basis";
+  let summary = "odd moduli below 2^62, and their 2N-th roots if they have an NTT";
+  let parameters = (ins ArrayRefParameter<"uint64_t">:$moduli,
+                        OptionalArrayRefParameter<"uint64_t">:$roots);
+  let assemblyFormat = "`<` `[` $moduli `]` (`roots` `[` $roots^ `]`)? `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    int64_t size() const { return static_cast<int64_t>(getModuli().size()); }
+    bool hasNtt() const { return !getRoots().empty(); }
+    BigInt getProduct() const;
+    /// Where `part` starts, if it is a run of this basis.
+    std::optional<int64_t> find(BasisAttr part) const;
+  }];
+}
+
+def RNS_LimbsType : TypeDef<RNS_Dialect, "Limbs"> {
+  let mnemonic = "limbs";
+  let summary = "coefficients in [0, 2^bits)";
+  let parameters = (ins "int64_t":$degree, "int64_t":$bits);
+  let assemblyFormat = "`<` $degree `,` $bits `>`";
+  let genVerifyDecl = 1;
+}
+
+def RNS_FormParameter : TypeParameter<"::hec::rns::Form", "form"> {
+  let parser = "parseForm($_parser)";
+  let printer = "$_printer << nameOf($_self)";
+}
+
+def RNS_ResiduesType : TypeDef<RNS_Dialect, "Residues"> {
+  let mnemonic = "residues";
+  let summary = "one row of words for each modulus";
+  let parameters = (ins "int64_t":$degree, "BasisAttr":$basis, RNS_FormParameter:$form);
+  let assemblyFormat = "`<` $degree `,` qualified($basis) `,` $form `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    ResiduesType with(Form form) const { return get(getContext(), getDegree(), getBasis(), form); }
+    ResiduesType with(BasisAttr basis) const {
+      return get(getContext(), getDegree(), basis, getForm());
+    }
+  }];
+}
+
+class RNS_Op<string mnemonic, string about, list<Trait> traits = []>
+    : Op<RNS_Dialect, mnemonic, !listconcat([Pure], traits)> {
+  let summary = about;
+}
+
+class RNS_ConvertOp<string mnemonic, Type from, Type to, string about, dag attributes = (ins)>
+    : RNS_Op<mnemonic, about> {
+  let arguments = !con((ins from:$input), attributes);
+  let results = (outs to:$result);
+  let assemblyFormat = "$input attr-dict `:` qualified(type($input)) `->` qualified(type($result))";
+  let hasVerifier = 1;
+}
+
+def RNS_UnpackOp : RNS_ConvertOp<"unpack", Poly_ElementType, RNS_LimbsType,
+    "the boundary words of a ring with one modulus, as limbs">;
+def RNS_PackOp : RNS_ConvertOp<"pack", RNS_LimbsType, Poly_ElementType,
+    "limbs below the ring's one modulus, as boundary words">;
+def RNS_ToRowsOp : RNS_ConvertOp<"to_rows", Poly_ElementType, RNS_ResiduesType,
+    "a run of the boundary rows, which already have the result's form">;
+def RNS_FromRowsOp : RNS_ConvertOp<"from_rows", RNS_ResiduesType, Poly_ElementType,
+    "residues as boundary rows, in the form that they have">;
+def RNS_SelectOp : RNS_ConvertOp<"select", RNS_ResiduesType, RNS_ResiduesType,
+    "a run of the rows">;
+def RNS_LiftOp : RNS_ConvertOp<"lift", RNS_ResiduesType, RNS_LimbsType,
+    "the reduced residue of a single modulus, as limbs">;
+def RNS_CrtOp : RNS_ConvertOp<"crt", RNS_LimbsType, RNS_ResiduesType,
+    "each coefficient modulo each modulus">;
+def RNS_IcrtOp : RNS_ConvertOp<"icrt", RNS_ResiduesType, RNS_LimbsType,
+    "the low bits of the integer z with these weighted residues, given |z| < P / 4",
+    (ins DefaultValuedOptionalAttr<I64Attr, "0">:$unused_bits)> {
+  let description = [{
+    The lowest `unused_bits` bits of the result are unspecified. Skipping them needs a branch on
+    data, so a function with secrets sets none.
+  }];
+}
+def RNS_NttOp : RNS_ConvertOp<"ntt", RNS_ResiduesType, RNS_ResiduesType, "the forward transform">;
+def RNS_InttOp : RNS_ConvertOp<"intt", RNS_ResiduesType, RNS_ResiduesType,
+    "the inverse transform times `factor`, as plain or weighted coefficients",
+    (ins Poly_BigAttr:$factor)>;
+
+def RNS_CombineOp : RNS_Op<"combine", "a sum of shifted multiples, modulo 2^bits"> {
+  let description = [{
+    `addend + sum(factors[i] * floor(inputs[i] / 2^shifts[i]))` for each coefficient. A negative
+    shift multiplies.
+  }];
+  let arguments = (ins Variadic<RNS_LimbsType>:$inputs, DenseI64ArrayAttr:$shifts,
+                       DenseI64ArrayAttr:$factors, Poly_BigAttr:$addend);
+  let results = (outs RNS_LimbsType:$result);
+  let assemblyFormat = [{
+    `(` $inputs `)` `shifts` $shifts `factors` $factors `plus` $addend attr-dict
+    `:` functional-type($inputs, $result)
+  }];
+  let hasVerifier = 1;
+}
+
+def RNS_OneOp : RNS_Op<"one", "the constant polynomial 1"> {
+  let results = (outs RNS_LimbsType:$result);
+  let assemblyFormat = "attr-dict `:` qualified(type($result))";
+}
+
+class RNS_BinaryOp<string mnemonic, string about>
+    : RNS_Op<mnemonic, about, [SameOperandsAndResultType]> {
+  let arguments = (ins RNS_ResiduesType:$lhs, RNS_ResiduesType:$rhs);
+  let results = (outs RNS_ResiduesType:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` qualified(type($result))";
+}
+
+def RNS_AddOp : RNS_BinaryOp<"add", "the sum">;
+def RNS_SubOp : RNS_BinaryOp<"sub", "the difference">;
+def RNS_MulOp : RNS_BinaryOp<"mul", "the product of two NTT forms, over 2^width of the multiplier"> {
+  let hasVerifier = 1;
+}
+
+class RNS_ConstantOp<string mnemonic, string about>
+    : RNS_Op<mnemonic, about, [SameOperandsAndResultType]> {
+  let arguments = (ins RNS_ResiduesType:$input, Poly_BigAttr:$value);
+  let results = (outs RNS_ResiduesType:$result);
+  let assemblyFormat = "$input `by` $value attr-dict `:` qualified(type($result))";
+}
+
+def RNS_ScaleOp : RNS_ConstantOp<"scale", "every word times an integer">;
+def RNS_OffsetOp : RNS_ConstantOp<"offset", "every word plus an integer">;
+
+#endif

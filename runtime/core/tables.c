@@ -1,0 +1,131 @@
+#include "core/tables.h"
+
+#include "core/word.h"
+
+#include <string.h>
+
+static void put(void *table, int64_t word_bits, int64_t index, uint64_t value) {
+  if (word_bits == 32)
+    ((uint32_t *)table)[index] = (uint32_t)value;
+  else
+    ((uint64_t *)table)[index] = value;
+}
+
+static uint64_t get(const void *table, int64_t word_bits, int64_t index) {
+  return word_bits == 32 ? ((const uint32_t *)table)[index] : ((const uint64_t *)table)[index];
+}
+
+static uint64_t shift_mod(uint64_t x, int64_t bits, uint64_t modulus) { return (uint64_t)(((hec_wide64)x << bits) % modulus); }
+
+static uint64_t mul_mod(uint64_t a, uint64_t b, uint64_t modulus) { return (uint64_t)((hec_wide64)a * b % modulus); }
+
+// Modulo 2^64. An odd number is its own inverse modulo 8, and each step doubles the bits.
+static uint64_t invert(uint64_t odd) {
+  uint64_t inverse = odd;
+  for (int step = 0; step < 5; ++step) inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
+void hec_table_words(hec_context *context, void *table, const uint64_t *data, int64_t count,
+                     int64_t row_words, int64_t word_bits) {
+  (void)context, (void)row_words;
+  for (int64_t i = 0; i < count; ++i) put(table, word_bits, i, data[i]);
+}
+
+void hec_table_powers(hec_context *context, void *table, const uint64_t *moduli, int64_t count,
+                      int64_t row_words, int64_t word_bits, int64_t limb_bits, int64_t width) {
+  (void)context;
+  for (int64_t row = 0; row < count; ++row) {
+    uint64_t power = shift_mod(1, width, moduli[row]);
+    for (int64_t k = 0; k < row_words; ++k, power = shift_mod(power, limb_bits, moduli[row]))
+      put(table, word_bits, row * row_words + k, power);
+  }
+}
+
+void hec_table_cofactors(hec_context *context, void *table, const uint64_t *primes, int64_t count,
+                         int64_t row_words, int64_t word_bits, int64_t limb_bits) {
+  (void)context;
+  const uint64_t mask = (UINT64_C(1) << limb_bits) - 1;
+  const int64_t columns = count + 1;
+  // The last column grows from -1 to -P.
+  for (int64_t at = count; at < row_words; at += columns) put(table, word_bits, at, mask);
+  for (int64_t j = 0; j < count; ++j) {
+    hec_wide64 carry = 0;
+    for (int64_t at = count; at < row_words; at += columns, carry >>= limb_bits) {
+      carry = hec_mac64(carry, get(table, word_bits, at), primes[j]);
+      put(table, word_bits, at, (uint64_t)carry & mask);
+    }
+  }
+  // An exact division runs from the low limb up: each limb of P / p cancels one of -P.
+  for (int64_t j = 0; j < count; ++j) {
+    const uint64_t inverse = invert(primes[j]);
+    hec_wide64 carry = 0;
+    for (int64_t at = 0; at < row_words; at += columns, carry >>= limb_bits) {
+      carry += get(table, word_bits, at + count);
+      uint64_t limb = (0 - (uint64_t)carry) * inverse & mask;
+      put(table, word_bits, at + j, limb);
+      carry = hec_mac64(carry, limb, primes[j]);
+    }
+  }
+}
+
+enum { HEC_LOW_BITS = 8, HEC_LOW_ENTRIES = 1 << HEC_LOW_BITS, HEC_HIGH_ENTRIES = 1 << (17 - HEC_LOW_BITS) };
+
+// Reversed bits add, so entry i is low[i % 256] * high[i / 256], and nothing needs a division.
+typedef struct twiddle_source {
+  uint64_t prime, inverse;
+  // Times 2^width, beside their 64-bit companions.
+  uint64_t low[HEC_LOW_ENTRIES], low_companions[HEC_LOW_ENTRIES];
+  uint64_t high[HEC_HIGH_ENTRIES];
+} twiddle_source;
+
+static void prepare_source(twiddle_source *source, uint64_t prime, uint64_t root, int64_t index_bits, int64_t width) {
+  source->prime = prime;
+  source->inverse = invert(prime);
+  uint64_t of_bit[17];
+  for (int64_t bit = index_bits - 1; bit >= 0; --bit, root = mul_mod(root, root, prime)) of_bit[bit] = root;
+  source->low[0] = shift_mod(1, width, prime);
+  source->high[0] = 1;
+  for (int64_t bit = 0; bit < index_bits; ++bit) {
+    uint64_t *part = bit < HEC_LOW_BITS ? source->low : source->high;
+    const int64_t half = INT64_C(1) << (bit < HEC_LOW_BITS ? bit : bit - HEC_LOW_BITS);
+    for (int64_t i = 0; i < half; ++i) part[half + i] = mul_mod(part[i], of_bit[bit], prime);
+  }
+  for (int64_t i = 0; i < hec_min(HEC_LOW_ENTRIES, INT64_C(1) << index_bits); ++i)
+    source->low_companions[i] = (uint64_t)(((hec_wide64)source->low[i] << 64) / prime);
+}
+
+// entry * 2^width = companion * p + remainder, so the companion is -remainder / p modulo 2^width.
+HEC_INLINE uint64_t companion_of(const twiddle_source *source, int64_t index, int64_t width) {
+  const uint64_t high = source->high[index >> HEC_LOW_BITS];
+  const int64_t low = index & (HEC_LOW_ENTRIES - 1);
+  uint64_t remainder = high * source->low[low] - hec_mul_hi64(0, high, source->low_companions[low]) * source->prime;
+  return (0 - hec_sub_if_above64(remainder, source->prime)) * source->inverse & UINT64_MAX >> (64 - width);
+}
+
+void hec_table_twiddles(hec_context *context, void *table, const uint64_t *data, int64_t count,
+                        int64_t row_words, int64_t word_bits, int64_t index_bits, int64_t width,
+                        int64_t last_stages, int64_t lanes) {
+  (void)context;
+  const int64_t paired = INT64_C(1) << (index_bits - last_stages);
+  twiddle_source source;
+  for (int64_t row = 0; row < count / 2; ++row) {
+    prepare_source(&source, data[2 * row], data[2 * row + 1], index_bits, width);
+    int64_t at = row * row_words;
+    for (int64_t i = 0; i < paired; ++i) {
+      uint64_t companion = companion_of(&source, i, width);
+      put(table, word_bits, at++, (uint64_t)((hec_wide64)companion * source.prime >> width) + 1);
+      put(table, word_bits, at++, companion);
+    }
+    for (int64_t vector = 0; vector < paired; vector += lanes)
+      for (int64_t stage = 0; stage < last_stages; ++stage)
+        for (int64_t group = 0; group < INT64_C(1) << stage; ++group)
+          for (int64_t lane = 0; lane < lanes; ++lane)
+            put(table, word_bits, at++, companion_of(&source, ((paired + vector + lane) << stage) + group, width));
+  }
+}
+
+void hec_copy(hec_context *context, void *to, const void *from, int64_t bytes) {
+  (void)context;
+  memmove(to, from, (size_t)bytes);
+}

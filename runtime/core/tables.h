@@ -1,0 +1,39 @@
+// Builds the tables that are too large to print. Each builder fills rows of `row_words` words of
+// `word_bits` bits from `count` words of data. The table starts out zero.
+#ifndef HEC_CORE_TABLES_H
+#define HEC_CORE_TABLES_H
+
+#include "core/program.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The data itself.
+void hec_table_words(hec_context *context, void *table, const uint64_t *data, int64_t count,
+                     int64_t row_words, int64_t word_bits);
+
+// For each modulus: 2^(k * limb_bits + width), for k below `row_words`.
+void hec_table_powers(hec_context *context, void *table, const uint64_t *moduli, int64_t count,
+                      int64_t row_words, int64_t word_bits, int64_t limb_bits, int64_t width);
+
+// One row for all the primes, whose product is P: limb 0 of each P / p and of -P, then limb 1 of
+// each, and so on.
+void hec_table_cofactors(hec_context *context, void *table, const uint64_t *primes, int64_t count,
+                         int64_t row_words, int64_t word_bits, int64_t limb_bits);
+
+// For each pair of a prime and its root: entry i is root^bitreverse(i), and its companion is
+// floor(entry * 2^width / prime). The entries below N / 2^last_stages come first, each followed by
+// its companion. The others have companions only, as [vector][twiddle][lane].
+void hec_table_twiddles(hec_context *context, void *table, const uint64_t *data, int64_t count,
+                        int64_t row_words, int64_t word_bits, int64_t index_bits, int64_t width,
+                        int64_t last_stages, int64_t lanes);
+
+// For a result that is an operand, or another result.
+void hec_copy(hec_context *context, void *to, const void *from, int64_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
