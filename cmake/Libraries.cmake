@@ -4,7 +4,7 @@ add_library(hecFlags INTERFACE)
 target_include_directories(hecFlags INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(hecFlags SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated
                            ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
-target_compile_options(hecFlags INTERFACE -Wall -Wextra -Wno-unused-parameter -ffunction-sections
+target_compile_options(hecFlags INTERFACE -Wall -Wextra -Wno-unused-parameter -Wno-deprecated-declarations -ffunction-sections
                        -fdata-sections -fvisibility=hidden)
 target_link_options(hecFlags INTERFACE -Wl,--gc-sections)
 target_link_libraries(hecFlags INTERFACE gmpxx gmp)

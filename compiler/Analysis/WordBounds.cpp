@@ -84,7 +84,7 @@ StringRef WordBounds::deriveWide(Operation *op) {
   if (!mac) return define(op, largest + 1, capacityOf(type));
   const BigInt lhs = limitOf(mac.getLhs()), rhs = limitOf(mac.getRhs());
   StringRef problem = define(op, largest + lhs * rhs, capacityOf(type));
-  return std::max(lhs, rhs) > powerOfTwo(type.getWidth()) ? kWideFactor : problem;
+  return std::max(lhs, rhs) > powerOfTwo(type.getWidth()) ? StringRef(kWideFactor) : problem;
 }
 
 StringRef WordBounds::derivePlain(Operation *operation) {

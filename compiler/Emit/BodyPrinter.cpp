@@ -61,7 +61,7 @@ StringRef symbolOf(Operation *operation) {
       .Case([](arith::CmpIOp op) {
         return op.getPredicate() == arith::CmpIPredicate::slt ? "<" : op.getPredicate() == arith::CmpIPredicate::sgt ? ">" : "";
       })
-      .Default("");
+      .Default([](Operation *) { return ""; });
 }
 
 std::string literal(IntegerAttr constant) {
@@ -192,7 +192,7 @@ std::string BodyPrinter::statementFor(Operation *operation) {
         for (Value argument : op.getOperands()) code += ", " + text(argument);
         return code + ")";
       })
-      .Default("");
+      .Default([](Operation *) { return ""; });
 }
 
 std::string BodyPrinter::expressionFor(Operation *operation) {
@@ -222,7 +222,7 @@ std::string BodyPrinter::expressionFor(Operation *operation) {
       .Case([&](vector::ShuffleOp op) {
         return formatv("hec_vec_shuffle({0}, {1}, {2})", text(op.getV1()), text(op.getV2()), llvm::make_range(op.getMask().begin(), op.getMask().end())).str();
       })
-      .Default("");
+      .Default([](Operation *) { return ""; });
 }
 
 std::string BodyPrinter::arithmeticFor(Operation *operation) {
@@ -242,7 +242,7 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
       .Case<arith::IndexCastOp, arith::ExtUIOp, arith::TruncIOp>([&](auto op) {
         return "(" + StringRef(spell(op.getType())).rtrim().str() + ")" + operand(op.getIn());
       })
-      .Default("");
+      .Default([](Operation *) { return ""; });
 }
 
 /// `mod.mul_hi` of 52-bit vectors is `hec_vec_mul_hi52`, and so on.
