@@ -26,7 +26,7 @@ def LiftRings : HecPass<"lift-rings",
     "Rewrites arithmetic in rings with no NTT as arithmetic on integer polynomials">;
 
 def PolyToRNS : HecPass<"poly-to-rns", "Chooses limbs or residues, backwards from what is demanded",
-    ["::hec::rns::RNSDialect"]>;
+    ["::hec::mod::ModDialect", "::hec::rns::RNSDialect"]>;
 
 def HoistKeys : HecPass<"hoist-keys", "Moves what depends on keys alone into their preparers">;
 

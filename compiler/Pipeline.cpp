@@ -74,8 +74,9 @@ LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, 
 }
 
 bool needsBigint(ModuleOp lowered) {
-  return llvm::any_of(lowered.getOps<func::FuncOp>(),
-                      [](func::FuncOp function) { return function->hasAttr(poly::PolyDialect::kBigint); });
+  return llvm::any_of(lowered.getOps<func::FuncOp>(), [](func::FuncOp function) {
+    return function->hasAttr(poly::PolyDialect::kBigint);
+  });
 }
 
 } // namespace hec

@@ -39,7 +39,8 @@ SmallVector<Value> Launches::actuals(Value value) const {
 
 int64_t Launches::largest(Value count) const {
   int64_t most = 0;
-  for (Value actual : actuals(count)) most = std::max(most, getConstantIntValue(actual).value_or(0));
+  for (Value actual : actuals(count))
+    most = std::max(most, getConstantIntValue(actual).value_or(0));
   return most;
 }
 

@@ -30,17 +30,21 @@ WordBounds::WordBounds(kernel::Step step) : result(step.getOutputType()) {
   };
   if (auto contract = dyn_cast<kernel::ContractOp>(*step)) {
     BigInt entry = result.withBelow(1).getLimit();
-    limits[body.getArgument(0)] = inputLimit(0) * entry * contract.getChunk().value_or(contract.getMaxTerms());
+    limits[body.getArgument(0)] =
+        inputLimit(0) * entry * contract.getChunk().value_or(contract.getMaxTerms());
   } else if (auto scan = dyn_cast<kernel::ScanOp>(*step)) {
     for (size_t index : llvm::seq(scan.getInputs().size()))
-      limits[body.getArgument(index)] = scan.getShifts().empty() ? inputLimit(index) : result.getLimit();
+      limits[body.getArgument(index)] =
+          scan.getShifts().empty() ? inputLimit(index) : result.getLimit();
   } else {
     for (auto [index, argument] : llvm::enumerate(body.getArguments()))
       limits[argument] = inputLimit(index >> cast<kernel::MapOp>(*step).getSpan());
   }
 }
 
-unsigned WordBounds::multipleOf(Value value) const { return ceilDiv(limitOf(value), ceiling).get_ui(); }
+unsigned WordBounds::multipleOf(Value value) const {
+  return ceilDiv(limitOf(value), ceiling).get_ui();
+}
 
 StringRef WordBounds::define(Operation *op, const BigInt &limit, unsigned bits) {
   bool fits = limit <= powerOfTwo(bits);
@@ -66,10 +70,12 @@ StringRef WordBounds::deriveModular(Operation *op) {
   }
   if (auto reduce = dyn_cast<mod::ReduceOp>(op)) {
     define(op, ceiling * reduce.getTo(), width);
-    bool covered = first <= ceiling * reduce.getFrom() && reduce.getFrom() <= result.getMod().getHeadroom();
+    bool covered =
+        first <= ceiling * reduce.getFrom() && reduce.getFrom() <= result.getMod().getHeadroom();
     return covered ? "" : "its input may be above the bound that it reduces from";
   }
-  if (isa<mod::MontgomeryOp>(op)) return define(op, (ceilDiv(first, ceiling << width) + 1) * ceiling, width);
+  if (isa<mod::MontgomeryOp>(op))
+    return define(op, (ceilDiv(first, ceiling << width) + 1) * ceiling, width);
   define(op, 2 * ceiling, width);
   return first <= powerOfTwo(width) ? "" : kWideFactor;
 }
@@ -78,8 +84,10 @@ StringRef WordBounds::deriveWide(Operation *op) {
   auto type = cast<mod::WideType>(op->getResult(0).getType());
   const BigInt largest = limitOf(op->getOperand(0)) - 1;
   if (auto shift = dyn_cast<mod::WideShiftOp>(op))
-    return define(op, (largest >> shift.getBits()) + 1, type.getWidth() == 52 ? 62 : capacityOf(type));
-  if (isa<mod::WideAddOp>(op)) return define(op, largest + limitOf(op->getOperand(1)), capacityOf(type));
+    return define(op, (largest >> shift.getBits()) + 1,
+                  type.getWidth() == 52 ? 62 : capacityOf(type));
+  if (isa<mod::WideAddOp>(op))
+    return define(op, largest + limitOf(op->getOperand(1)), capacityOf(type));
   auto mac = dyn_cast<mod::MacOp>(op);
   if (!mac) return define(op, largest + 1, capacityOf(type));
   const BigInt lhs = limitOf(mac.getLhs()), rhs = limitOf(mac.getRhs());
@@ -95,16 +103,22 @@ StringRef WordBounds::derivePlain(Operation *operation) {
           .Case([&](arith::ConstantOp op) {
             return BigInt(BigInt(cast<IntegerAttr>(op.getValue()).getValue().getZExtValue()) + 1);
           })
-          .Case([&](kernel::RowConstantOp op) { return op.getBits() ? powerOfTwo(*op.getBits()) : ceiling; })
+          .Case([&](kernel::RowConstantOp op) {
+            return op.getBits() ? powerOfTwo(*op.getBits()) : ceiling;
+          })
           .Case([&](kernel::LimbMaskOp) { return result.getLimit(); })
           .Case([&](mod::LowOp) { return powerOfTwo(bits); })
           .Case([&](arith::AddIOp) { return BigInt(operand(0) + operand(1) - 1); })
           .Case([&](arith::AndIOp) { return std::min(operand(0), operand(1)); })
-          .Case([&](arith::XOrIOp) { return powerOfTwo(bitLength(std::max(operand(0), operand(1)) - 1)); })
+          .Case([&](arith::XOrIOp) {
+            return powerOfTwo(bitLength(std::max(operand(0), operand(1)) - 1));
+          })
           .Case([&](arith::ShRUIOp op) {
             return BigInt(((operand(0) - 1) >> getConstantIntValue(op.getRhs()).value_or(0)) + 1);
           })
-          .Case([&](mod::MulHiOp op) { return BigInt(operand(0) + (operand(1) * operand(2) >> op.getWidth())); })
+          .Case([&](mod::MulHiOp op) {
+            return BigInt(operand(0) + (operand(1) * operand(2) >> op.getWidth()));
+          })
           .Default(std::nullopt);
   if (!limit) return "its bound is unknown";
   return define(operation, *limit, bits);

@@ -28,8 +28,10 @@ public:
   Value expand(mod::FromCompanionOp op) { return high(word(1), op.getCompanion(), multiple(1)); }
 
   Value expand(mod::MontgomeryOp op) {
-    Value cancelling = low(word(0), mod::LowOp::create(*this, type, op.getInput()), modulus.getInverse());
-    Value upper = mod::LowOp::create(*this, type, mod::WideShiftOp::create(*this, op.getInput(), width));
+    Value cancelling =
+        low(word(0), mod::LowOp::create(*this, type, op.getInput()), modulus.getInverse());
+    Value upper =
+        mod::LowOp::create(*this, type, mod::WideShiftOp::create(*this, op.getInput(), width));
     return sub(add(upper, multiple(1)), high(word(0), cancelling, multiple(1)));
   }
 
@@ -42,12 +44,15 @@ public:
       x = low(x, high(word(0), x, modulus.getReciprocal()), negated());
       bound = 2;
     }
-    if (hasSpareBits && bound > op.getTo()) x = arith::AndIOp::create(*this, x, word(llvm::maskTrailingOnes<uint64_t>(width)));
-    for (; bound > op.getTo(); bound /= 2) x = mod::SubIfAboveOp::create(*this, x, multiple(bound / 2));
+    if (hasSpareBits && bound > op.getTo())
+      x = arith::AndIOp::create(*this, x, word(llvm::maskTrailingOnes<uint64_t>(width)));
+    for (; bound > op.getTo(); bound /= 2)
+      x = mod::SubIfAboveOp::create(*this, x, multiple(bound / 2));
     return x;
   }
 
-  /// x + t and x - t, where t is a product: the multiplier adds x for free, and x - t is 2x - (x + t).
+  /// x + t and x - t, where t is a product: the multiplier adds x for free, and x - t is 2x - (x +
+  /// t).
   void expandButterfly(mod::MulFixedOp product, mod::AddOp sum, mod::SubOp difference) {
     Value x = sum.getLhs(), plus = shoup(x, product);
     sum.replaceAllUsesWith(plus);
@@ -55,12 +60,16 @@ public:
   }
 
 private:
-  Value word(uint64_t value) { return arith::ConstantOp::create(*this, getIntegerAttr(type, static_cast<int64_t>(value))); }
+  Value word(uint64_t value) {
+    return arith::ConstantOp::create(*this, getIntegerAttr(type, static_cast<int64_t>(value)));
+  }
   Value add(Value a, Value b) { return arith::AddIOp::create(*this, a, b); }
   Value sub(Value a, Value b) { return arith::SubIOp::create(*this, a, b); }
   Value low(Value sum, Value a, Value b) { return mod::MulLoOp::create(*this, sum, a, b, width); }
   Value high(Value sum, Value a, Value b) { return mod::MulHiOp::create(*this, sum, a, b, width); }
-  Value multiple(unsigned count) { return createOrFold<arith::MulIOp>(modulus.getValue(), word(count)); }
+  Value multiple(unsigned count) {
+    return createOrFold<arith::MulIOp>(modulus.getValue(), word(count));
+  }
   Value negated() { return sub(word(0), modulus.getValue()); }
 
   Value shoup(Value sum, mod::MulFixedOp op) {
@@ -97,7 +106,8 @@ struct ExpandModular : impl::ExpandModularBase<ExpandModular> {
     llvm::for_each(products, expandButterfly);
     getOperation().walk([](Operation *operation) {
       llvm::TypeSwitch<Operation *>(operation)
-          .Case<mod::AddOp, mod::SubOp, mod::MulFixedOp, mod::FromCompanionOp, mod::MontgomeryOp, mod::ReduceOp>([](auto op) {
+          .Case<mod::AddOp, mod::SubOp, mod::MulFixedOp, mod::FromCompanionOp, mod::MontgomeryOp,
+                mod::ReduceOp>([](auto op) {
             op.replaceAllUsesWith(Expander(op, op.getModulus()).expand(op));
             op.erase();
           });

@@ -24,7 +24,8 @@ int64_t rowBytes(Operation *scope, kernel::ArrayType type) {
 
 int64_t bytesOf(Value value) {
   if (auto launch = value.getDefiningOp<kernel::LaunchOp>())
-    return launch.getRows()[cast<OpResult>(value).getResultNumber()] * rowBytes(launch, cast<kernel::ArrayType>(value.getType()));
+    return launch.getRows()[cast<OpResult>(value).getResultNumber()] *
+           rowBytes(launch, cast<kernel::ArrayType>(value.getType()));
   if (auto publish = value.getDefiningOp<kernel::PublishOp>()) return bytesOf(publish.getInput());
   return poly::boundaryBytes(value.getType());
 }
@@ -60,7 +61,8 @@ struct Part {
 
 class FunctionPlanner {
 public:
-  FunctionPlanner(func::FuncOp function, SymbolTable &symbols, TablePlanner &tables, const KeyLayouts &keys)
+  FunctionPlanner(func::FuncOp function, SymbolTable &symbols, TablePlanner &tables,
+                  const KeyLayouts &keys)
       : function(function), body(function.front()), symbols(symbols), tables(tables), keys(keys),
         builder(function.getLoc(), function.getContext()) {}
 
@@ -79,7 +81,8 @@ public:
     if (hasSecrets(function)) function->setAttr(KernelDialect::kSecret, builder.getUnitAttr());
     function.setType(builder.getFunctionType(builder.getBlock()->getArgumentTypes(), {}));
     function.removeResAttrsAttr();
-    function.setAllArgAttrs(llvm::map_to_vector(attributes, [&](NamedAttrList &list) { return list.getDictionary(builder.getContext()); }));
+    function.setAllArgAttrs(llvm::map_to_vector(
+        attributes, [&](NamedAttrList &list) { return list.getDictionary(builder.getContext()); }));
     body.dropAllReferences();
     body.erase();
     return workspace.peak;
@@ -103,20 +106,25 @@ private:
       for (int64_t start : layout.drop_back()) results.push_back({key, start});
     } else {
       for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
-        results.push_back({addParameter("result", poly::boundaryBytes(type), function.getResultAttr(index, poly::PolyDialect::kName))});
+        results.push_back({addParameter("result", poly::boundaryBytes(type),
+                                        function.getResultAttr(index, poly::PolyDialect::kName))});
     }
     auto slotOf = [&](BlockArgument argument) {
-      return function.getArgAttrOfType<DenseI64ArrayAttr>(argument.getArgNumber(), RNSDialect::kPrepared);
+      return function.getArgAttrOfType<DenseI64ArrayAttr>(argument.getArgNumber(),
+                                                          RNSDialect::kPrepared);
     };
     for (BlockArgument argument : body.getArguments())
       if (!slotOf(argument))
-        parts[argument] = {addParameter("operand", bytesOf(argument), function.getArgAttr(argument.getArgNumber(), poly::PolyDialect::kName))};
+        parts[argument] = {
+            addParameter("operand", bytesOf(argument),
+                         function.getArgAttr(argument.getArgNumber(), poly::PolyDialect::kName))};
     auto groups = function->getAttrOfType<DenseI64ArrayAttr>(RNSDialect::kKeyGroups);
     for (int64_t group : groups ? groups.asArrayRef() : ArrayRef<int64_t>()) {
       Value key = addParameter("key", keys.at(group).back(), nullptr);
       attributes.back().set(KernelDialect::kKeyGroup, builder.getI64IntegerAttr(group));
       for (BlockArgument argument : body.getArguments())
-        if (auto slot = slotOf(argument); slot && slot[0] == group) parts[argument] = {key, keys.at(group)[slot[1]]};
+        if (auto slot = slotOf(argument); slot && slot[0] == group)
+          parts[argument] = {key, keys.at(group)[slot[1]]};
     }
   }
 
@@ -133,17 +141,20 @@ private:
   }
 
   void findOwners() {
-    for (auto [value, part] : llvm::zip(body.getTerminator()->getOperands(), results)) steer(value, part);
+    for (auto [value, part] : llvm::zip(body.getTerminator()->getOperands(), results))
+      steer(value, part);
     for (Operation &op : llvm::reverse(body))
       for (Value result : op.getResults()) steer(result, {result});
     DenseMap<Value, Operation *> lastUse;
     for (Operation &op : body) {
       if (isa<kernel::TableOp, arith::ConstantOp>(op)) parts[op.getResult(0)] = {op.getResult(0)};
       if (auto view = dyn_cast<kernel::ViewOp>(op))
-        alias(view, view.getInput(), static_cast<int64_t>(view.getFirst()) * rowBytes(view, view.getType()));
+        alias(view, view.getInput(),
+              static_cast<int64_t>(view.getFirst()) * rowBytes(view, view.getType()));
       if (auto item = dyn_cast<poly::ExtractOp>(op))
         alias(item, item.getArray(), static_cast<int64_t>(item.getIndex()) * bytesOf(item));
-      for (Value value : llvm::concat<Value>(ValueRange(op.getOperands()), ValueRange(op.getResults())))
+      for (Value value :
+           llvm::concat<Value>(ValueRange(op.getOperands()), ValueRange(op.getResults())))
         lastUse[parts.at(value).owner] = &op;
     }
     for (auto [owner, op] : lastUse) lastUses[op].push_back(owner);
@@ -160,27 +171,35 @@ private:
       return kernel::OffsetOp::create(builder, type, part.owner, part.offset);
     }
     if (auto table = part.owner.getDefiningOp<kernel::TableOp>())
-      return kernel::BufferOp::create(builder, type, kernel::Space::Tables, tables.offsetOf(table) + part.offset);
-    if (std::optional<int64_t> number = getConstantIntValue(part.owner)) return tables.constantWords(builder, "number", *number);
+      return kernel::BufferOp::create(builder, type, kernel::Space::Tables,
+                                      tables.offsetOf(table) + part.offset);
+    if (std::optional<int64_t> number = getConstantIntValue(part.owner))
+      return tables.constantWords(builder, "number", *number);
     if (!starts.contains(part.owner)) starts[part.owner] = workspace.take(bytesOf(part.owner));
-    return kernel::BufferOp::create(builder, type, kernel::Space::Workspace, starts[part.owner] + part.offset);
+    return kernel::BufferOp::create(builder, type, kernel::Space::Workspace,
+                                    starts[part.owner] + part.offset);
   }
 
   /// What a launch or a call passes for `value`.
   Value pass(Value value, Operation *user, bool writes) {
     if (value.getType().isIndex()) return builder.clone(*value.getDefiningOp())->getResult(0);
     Part part = parts.at(value);
-    if (writes) firstWrites.try_emplace(part.owner, user);
-    else lastReads[part.owner] = user;
-    if (auto array = dyn_cast<kernel::ArrayType>(value.getType())) return bufferAt(part, kernel::bufferOf(array.getWord()));
-    return bufferAt(part, isa<MemRefType>(value.getType()) ? cast<MemRefType>(value.getType()) : words());
+    if (writes)
+      firstWrites.try_emplace(part.owner, user);
+    else
+      lastReads[part.owner] = user;
+    if (auto array = dyn_cast<kernel::ArrayType>(value.getType()))
+      return bufferAt(part, kernel::bufferOf(array.getWord()));
+    return bufferAt(part,
+                    isa<MemRefType>(value.getType()) ? cast<MemRefType>(value.getType()) : words());
   }
 
   void copyUnlessThere(Value value, Part part, Operation *user) {
     if (Part own = parts.at(value); own.owner == part.owner && own.offset == part.offset) return;
     firstWrites.try_emplace(part.owner, user);
     callRuntime(builder, symbols, "hec_copy",
-                {bufferAt(part, words()), pass(value, user, false), arith::ConstantIndexOp::create(builder, bytesOf(value))});
+                {bufferAt(part, words()), pass(value, user, false),
+                 arith::ConstantIndexOp::create(builder, bytesOf(value))});
   }
 
   void rewrite(Operation *op) {
@@ -191,7 +210,8 @@ private:
     }
     if (auto launch = dyn_cast<kernel::LaunchOp>(op)) {
       read.append(written);
-      kernel::LaunchOp::create(builder, TypeRange(), launch.getCallee(), read, launch.getTasks(), launch.getCost());
+      kernel::LaunchOp::create(builder, TypeRange(), launch.getCallee(), read, launch.getTasks(),
+                               launch.getCost());
     } else if (auto call = dyn_cast<poly::FallbackOp>(op)) {
       written.append(read);
       func::CallOp::create(builder, call.getCallee(), TypeRange(), written);
@@ -202,7 +222,8 @@ private:
         part.offset += bytesOf(item);
       }
     } else if (isa<func::ReturnOp>(op)) {
-      for (auto [value, part] : llvm::zip(op->getOperands(), results)) copyUnlessThere(value, part, op);
+      for (auto [value, part] : llvm::zip(op->getOperands(), results))
+        copyUnlessThere(value, part, op);
       func::ReturnOp::create(builder);
     }
   }
@@ -214,10 +235,13 @@ private:
     Operation *read = lastReads.lookup(buffer), *write = firstWrites.lookup(result);
     if (!read || !write || read->isBeforeInBlock(write)) return true;
     auto launch = dyn_cast<kernel::LaunchOp>(read);
-    if (read != write || !launch || operand.getType() != resultType || !isa<poly::ElementType>(resultType)) return false;
+    if (read != write || !launch || operand.getType() != resultType ||
+        !isa<poly::ElementType>(resultType))
+      return false;
     auto kernel = symbols.lookup<func::FuncOp>(launch.getCallee());
     return llvm::all_of(launch->getOpOperands(), [&](OpOperand &use) {
-      return parts.at(use.get()).owner != buffer || kernel.getArgAttr(use.getOperandNumber(), KernelDialect::kInPlace);
+      return parts.at(use.get()).owner != buffer ||
+             kernel.getArgAttr(use.getOperandNumber(), KernelDialect::kInPlace);
     });
   }
 
@@ -260,8 +284,10 @@ struct PlanMemory : impl::PlanMemoryBase<PlanMemory> {
       }
     TablePlanner tables(symbols);
     int64_t peak = 0;
-    for (func::FuncOp function : functions) peak = std::max(peak, FunctionPlanner(function, symbols, tables, keys).run());
-    getOperation()->setAttr(KernelDialect::kWorkspaceBytes, Builder(&getContext()).getI64IntegerAttr(peak));
+    for (func::FuncOp function : functions)
+      peak = std::max(peak, FunctionPlanner(function, symbols, tables, keys).run());
+    getOperation()->setAttr(KernelDialect::kWorkspaceBytes,
+                            Builder(&getContext()).getI64IntegerAttr(peak));
   }
 };
 

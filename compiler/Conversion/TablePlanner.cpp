@@ -28,9 +28,11 @@ std::optional<int64_t> findRows(TableOp whole, TableOp part) {
 
 } // namespace
 
-void callRuntime(ImplicitLocOpBuilder &builder, SymbolTable &symbols, StringRef name, ValueRange arguments) {
+void callRuntime(ImplicitLocOpBuilder &builder, SymbolTable &symbols, StringRef name,
+                 ValueRange arguments) {
   if (!symbols.lookup(name)) {
-    auto declaration = func::FuncOp::create(builder.getLoc(), name, builder.getFunctionType(arguments.getTypes(), {}));
+    auto declaration = func::FuncOp::create(builder.getLoc(), name,
+                                            builder.getFunctionType(arguments.getTypes(), {}));
     declaration.setPrivate();
     symbols.insert(declaration);
   }
@@ -41,7 +43,8 @@ TablePlanner::TablePlanner(SymbolTable &symbols) : symbols(symbols) {
   Operation *module = symbols.getOp();
   SmallVector<TableOp> tables, built;
   module->walk([&](TableOp table) { tables.push_back(table); });
-  llvm::stable_sort(tables, [](TableOp a, TableOp b) { return a.getData().size() > b.getData().size(); });
+  llvm::stable_sort(tables,
+                    [](TableOp a, TableOp b) { return a.getData().size() > b.getData().size(); });
 
   ImplicitLocOpBuilder builder(module->getLoc(), module->getContext());
   auto function = func::FuncOp::create(builder, "build_tables", builder.getFunctionType({}, {}));
@@ -62,20 +65,23 @@ TablePlanner::TablePlanner(SymbolTable &symbols) : symbols(symbols) {
     if (!fresh) continue;
     build(builder, table, used);
     built.push_back(table);
-    used += alignToLine(static_cast<int64_t>(table.getData().size() / table.getRowData()) * rowBytes(table));
+    used += alignToLine(static_cast<int64_t>(table.getData().size() / table.getRowData()) *
+                        rowBytes(table));
   }
   func::ReturnOp::create(builder);
   module->setAttr(kernel::KernelDialect::kTableBytes, builder.getI64IntegerAttr(used));
 }
 
-Value TablePlanner::constantWords(ImplicitLocOpBuilder &builder, StringRef name, ArrayRef<int64_t> words) {
+Value TablePlanner::constantWords(ImplicitLocOpBuilder &builder, StringRef name,
+                                  ArrayRef<int64_t> words) {
   auto type = MemRefType::get({std::ssize(words)}, builder.getI64Type());
   Attribute data = builder.getI64TensorAttr(words);
   StringAttr &symbol = globals[data];
   if (!symbol) {
     OpBuilder detached(builder.getContext());
-    symbol = symbols.insert(memref::GlobalOp::create(detached, builder.getLoc(), name, builder.getStringAttr("private"),
-                                                     type, data, /*constant=*/true, nullptr));
+    symbol = symbols.insert(memref::GlobalOp::create(detached, builder.getLoc(), name,
+                                                     builder.getStringAttr("private"), type, data,
+                                                     /*constant=*/true, nullptr));
   }
   return memref::CastOp::create(builder, kernel::bufferOf(builder.getI64Type()),
                                 memref::GetGlobalOp::create(builder, type, symbol));
@@ -83,12 +89,15 @@ Value TablePlanner::constantWords(ImplicitLocOpBuilder &builder, StringRef name,
 
 void TablePlanner::build(ImplicitLocOpBuilder &builder, TableOp table, int64_t offset) {
   SmallVector<Value> arguments = {
-      kernel::BufferOp::create(builder, kernel::bufferOf(builder.getI64Type()), kernel::Space::Tables, offset),
+      kernel::BufferOp::create(builder, kernel::bufferOf(builder.getI64Type()),
+                               kernel::Space::Tables, offset),
       constantWords(builder, (table.getKind() + "_data").str(), table.getData())};
-  SmallVector<int64_t> numbers = {std::ssize(table.getData()), static_cast<int64_t>(table.getRowWords()),
+  SmallVector<int64_t> numbers = {std::ssize(table.getData()),
+                                  static_cast<int64_t>(table.getRowWords()),
                                   table.getType().getElementTypeBitWidth()};
   llvm::append_range(numbers, table.getParameters());
-  for (int64_t number : numbers) arguments.push_back(arith::ConstantIndexOp::create(builder, number));
+  for (int64_t number : numbers)
+    arguments.push_back(arith::ConstantIndexOp::create(builder, number));
   callRuntime(builder, symbols, ("hec_table_" + table.getKind()).str(), arguments);
 }
 

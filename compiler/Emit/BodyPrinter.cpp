@@ -30,12 +30,14 @@ std::string spell(Type type) {
   if (type.isInteger(1)) return "bool ";
   if (type.isInteger()) return formatv("uint{0}_t ", type.getIntOrFloatBitWidth());
   if (auto buffer = dyn_cast<MemRefType>(type)) return spell(buffer.getElementType()) + "*";
-  if (auto wide = dyn_cast<mod::WideType>(type)) return formatv("hec_{0}wide{1} ", isVector(wide) ? "vec_" : "", wide.getWidth());
+  if (auto wide = dyn_cast<mod::WideType>(type))
+    return formatv("hec_{0}wide{1} ", isVector(wide) ? "vec_" : "", wide.getWidth());
   return getElementTypeOrSelf(type).isInteger(1) ? "hec_mask " : "hec_vec ";
 }
 
 StringRef hintFor(Value value) {
-  if (auto named = dyn_cast<NameLoc>(value.getLoc()); named && isa<BlockArgument>(value)) return named.getName();
+  if (auto named = dyn_cast<NameLoc>(value.getLoc()); named && isa<BlockArgument>(value))
+    return named.getName();
   if (isa<mod::WideType>(value.getType())) return "sum";
   if (isa<MemRefType>(value.getType())) return "buffer";
   if (value.getType().isIndex()) return "at";
@@ -59,7 +61,9 @@ StringRef symbolOf(Operation *operation) {
       .Case([](arith::ShLIOp) { return "<<"; })
       .Case<arith::ShRUIOp, arith::ShRSIOp>([](auto) { return ">>"; })
       .Case([](arith::CmpIOp op) {
-        return op.getPredicate() == arith::CmpIPredicate::slt ? "<" : op.getPredicate() == arith::CmpIPredicate::sgt ? ">" : "";
+        return op.getPredicate() == arith::CmpIPredicate::slt   ? "<"
+               : op.getPredicate() == arith::CmpIPredicate::sgt ? ">"
+                                                                : "";
       })
       .Default([](Operation *) { return ""; });
 }
@@ -68,7 +72,8 @@ std::string literal(IntegerAttr constant) {
   if (constant.getType().isInteger(1)) return constant.getValue().isOne() ? "true" : "false";
   if (constant.getType().isIndex()) return std::to_string(constant.getInt());
   uint64_t value = constant.getValue().getZExtValue();
-  std::string digits = value < 1024 ? std::to_string(value) : "0x" + llvm::utohexstr(value, /*LowerCase=*/true);
+  std::string digits =
+      value < 1024 ? std::to_string(value) : "0x" + llvm::utohexstr(value, /*LowerCase=*/true);
   return constant.getType().isInteger(32) ? digits + "u" : "UINT64_C(" + digits + ")";
 }
 
@@ -84,25 +89,33 @@ bool standsInline(Operation *op, const std::string &text) {
 
 std::string identifier(StringRef prefix, StringRef symbol) {
   std::string name = prefix.str();
-  for (char c : symbol) name += llvm::isAlnum(c) || c == '_' ? std::string(1, c) : "_x" + llvm::toHex(StringRef(&c, 1));
+  for (char c : symbol)
+    name += llvm::isAlnum(c) || c == '_' ? std::string(1, c) : "_x" + llvm::toHex(StringRef(&c, 1));
   return name;
 }
 
 /// Every name ends in a number, so none is a keyword or a name of the runtime's.
 std::string BodyPrinter::declare(Value value) {
   std::string hint = identifier("", hintFor(value));
-  if (hint.empty() || !llvm::isLower(hint[0]) || StringRef(hint).starts_with("hec_")) hint = "v" + hint;
+  if (hint.empty() || !llvm::isLower(hint[0]) || StringRef(hint).starts_with("hec_"))
+    hint = "v" + hint;
   texts[value] = {formatv("{0}_{1}", hint, nameCounts[hint]++)};
   return spell(value.getType()) + text(value);
 }
 
-std::string BodyPrinter::operand(Value value) { return texts.at(value).compound ? "(" + text(value) + ")" : text(value); }
-
-std::string BodyPrinter::call(const Twine &name, ValueRange arguments) {
-  return (name + "(" + llvm::join(llvm::map_range(arguments, [&](Value v) { return text(v); }), ", ") + ")").str();
+std::string BodyPrinter::operand(Value value) {
+  return texts.at(value).compound ? "(" + text(value) + ")" : text(value);
 }
 
-std::string BodyPrinter::addressOf(Value buffer, Value index) { return "&" + operand(buffer) + "[" + text(index) + "]"; }
+std::string BodyPrinter::call(const Twine &name, ValueRange arguments) {
+  return (name + "(" +
+          llvm::join(llvm::map_range(arguments, [&](Value v) { return text(v); }), ", ") + ")")
+      .str();
+}
+
+std::string BodyPrinter::addressOf(Value buffer, Value index) {
+  return "&" + operand(buffer) + "[" + text(index) + "]";
+}
 
 LogicalResult BodyPrinter::print(Block &block) {
   for (Operation &op : block)
@@ -124,20 +137,24 @@ LogicalResult BodyPrinter::print(Operation *op) {
   else if (!standsInline(op, code))
     os << declare(op->getResult(0)) << " = " << code << ";\n";
   else
-    texts[op->getResult(0)] = {code, !symbolOf(op).empty() || isa<arith::CmpIOp, arith::SelectOp, kernel::BufferOp, kernel::OffsetOp>(op)};
+    texts[op->getResult(0)] = {
+        code, !symbolOf(op).empty() ||
+                  isa<arith::CmpIOp, arith::SelectOp, kernel::BufferOp, kernel::OffsetOp>(op)};
   return success();
 }
 
 LogicalResult BodyPrinter::printLoop(Operation *op) {
   auto loop = cast<scf::ForOp>(op);
-  for (auto [initial, argument, result] : llvm::zip(loop.getInitArgs(), loop.getRegionIterArgs(), loop.getResults())) {
+  for (auto [initial, argument, result] :
+       llvm::zip(loop.getInitArgs(), loop.getRegionIterArgs(), loop.getResults())) {
     os << declare(argument) << " = " << text(initial) << ";\n";
     texts[result] = Text(texts[argument]);
   }
   Value index = loop.getInductionVar();
   std::string declaration = declare(index);
-  os << formatv("HEC_LOOP for ({0} = {1}; {2} < {3}; {2} += {4}) {{\n", declaration, text(loop.getLowerBound()),
-                text(index), operand(loop.getUpperBound()), text(loop.getStep()));
+  os << formatv("HEC_LOOP for ({0} = {1}; {2} < {3}; {2} += {4}) {{\n", declaration,
+                text(loop.getLowerBound()), text(index), operand(loop.getUpperBound()),
+                text(loop.getStep()));
   raw_indented_ostream::DelimitedScope scope(os, "", "}\n");
   return print(*loop.getBody());
 }
@@ -159,35 +176,49 @@ LogicalResult BodyPrinter::printBranch(Operation *op) {
 
 void BodyPrinter::printYield(Operation *op) {
   auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
-  ValueRange targets = loop ? ValueRange(loop.getRegionIterArgs()) : op->getParentOp()->getResults();
-  for (auto [target, value] : llvm::zip(targets, op->getOperands())) os << text(target) << " = " << text(value) << ";\n";
+  ValueRange targets =
+      loop ? ValueRange(loop.getRegionIterArgs()) : op->getParentOp()->getResults();
+  for (auto [target, value] : llvm::zip(targets, op->getOperands()))
+    os << text(target) << " = " << text(value) << ";\n";
 }
 
 void BodyPrinter::printLaunch(Operation *op) {
   auto launch = cast<kernel::LaunchOp>(op);
-  os << formatv("hec_launch(context, {0}, {1}, {2}, {3}, (const hec_argument[]){{\n", identifier("kernel_", launch.getCallee()),
-                kernels.at(launch.getCallee()), launch.getTasks(), launch.getCost());
+  os << formatv("hec_launch(context, {0}, {1}, {2}, {3}, (const hec_argument[]){{\n",
+                identifier("kernel_", launch.getCallee()), kernels.at(launch.getCallee()),
+                launch.getTasks(), launch.getCost());
   raw_indented_ostream::DelimitedScope scope(os, "", "});\n");
-  for (Value input : launch.getInputs()) os << "{." << (input.getType().isIndex() ? "number" : "pointer") << " = " << text(input) << "},\n";
+  for (Value input : launch.getInputs())
+    os << "{." << (input.getType().isIndex() ? "number" : "pointer") << " = " << text(input)
+       << "},\n";
 }
 
 std::string BodyPrinter::statementFor(Operation *operation) {
   return llvm::TypeSwitch<Operation *, std::string>(operation)
-      .Case([&](memref::StoreOp op) { return addressOf(op.getMemRef(), op.getIndices()[0]).substr(1) + " = " + text(op.getValue()); })
+      .Case([&](memref::StoreOp op) {
+        return addressOf(op.getMemRef(), op.getIndices()[0]).substr(1) + " = " +
+               text(op.getValue());
+      })
       .Case([&](vector::StoreOp op) {
-        return formatv("hec_vec_{0}({1}, {2})", op.getNontemporal() ? "stream" : "store", addressOf(op.getBase(), op.getIndices()[0]),
-                       text(op.getValueToStore())).str();
+        return formatv("hec_vec_{0}({1}, {2})", op.getNontemporal() ? "stream" : "store",
+                       addressOf(op.getBase(), op.getIndices()[0]), text(op.getValueToStore()))
+            .str();
       })
       .Case([&](vector::MaskedStoreOp op) {
-        return formatv("hec_vec_store_masked({0}, {1}, {2})", addressOf(op.getBase(), op.getIndices()[0]), text(op.getMask()),
-                       text(op.getValueToStore())).str();
+        return formatv("hec_vec_store_masked({0}, {1}, {2})",
+                       addressOf(op.getBase(), op.getIndices()[0]), text(op.getMask()),
+                       text(op.getValueToStore()))
+            .str();
       })
       .Case([&](kernel::ScatterOp op) {
-        return formatv("hec_vec_scatter({0}, {1}, {2})", addressOf(op.getBuffer(), op.getIndex()), text(op.getStride()), text(op.getValue())).str();
+        return formatv("hec_vec_scatter({0}, {1}, {2})", addressOf(op.getBuffer(), op.getIndex()),
+                       text(op.getStride()), text(op.getValue()))
+            .str();
       })
       .Case([&](memref::PrefetchOp op) { return call("hec_prefetch", op.getOperands()); })
       .Case([&](func::CallOp op) {
-        bool external = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, op.getCalleeAttr()).isExternal();
+        bool external =
+            SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, op.getCalleeAttr()).isExternal();
         std::string code = identifier(external ? "" : "run_", op.getCallee()) + "(context";
         for (Value argument : op.getOperands()) code += ", " + text(argument);
         return code + ")";
@@ -199,43 +230,64 @@ std::string BodyPrinter::expressionFor(Operation *operation) {
   if (isa<arith::ArithDialect>(operation->getDialect())) return arithmeticFor(operation);
   if (isa<mod::ModDialect>(operation->getDialect())) return primitiveFor(operation);
   const Type type = operation->getResult(0).getType();
-  auto bytesFrom = [&](const std::string &start, uint64_t bytes) { return formatv("({0})((char *){1} + {2})", spell(type), start, bytes).str(); };
+  auto bytesFrom = [&](const std::string &start, uint64_t bytes) {
+    return formatv("({0})((char *){1} + {2})", spell(type), start, bytes).str();
+  };
   return llvm::TypeSwitch<Operation *, std::string>(operation)
       .Case([&](kernel::TaskOp) { return "task"; })
       .Case([&](kernel::BufferOp op) {
         StringRef space = kernel::stringifySpace(op.getSpace());
-        return bytesFrom(op.getSpace() == kernel::Space::Local ? "local" : ("hec_" + space + "(context)").str(), op.getBytes());
+        return bytesFrom(
+            op.getSpace() == kernel::Space::Local ? "local" : ("hec_" + space + "(context)").str(),
+            op.getBytes());
       })
       .Case([&](kernel::OffsetOp op) { return bytesFrom(operand(op.getInput()), op.getBytes()); })
-      .Case([&](memref::GetGlobalOp op) { return "(uint64_t *)" + identifier("data_", op.getName()); })
+      .Case([&](memref::GetGlobalOp op) {
+        return "(uint64_t *)" + identifier("data_", op.getName());
+      })
       .Case([&](memref::CastOp op) { return text(op.getSource()); })
       .Case<memref::LoadOp, vector::LoadOp, kernel::LookupOp>([&](Operation *op) {
         std::string address = addressOf(op->getOperand(0), op->getOperand(1));
         return isVector(type) ? "hec_vec_load(" + address + ")" : address.substr(1);
       })
       .Case([&](vector::MaskedLoadOp op) {
-        return formatv("hec_vec_load_masked({0}, {1}, {2})", addressOf(op.getBase(), op.getIndices()[0]), text(op.getMask()), text(op.getPassThru())).str();
+        return formatv("hec_vec_load_masked({0}, {1}, {2})",
+                       addressOf(op.getBase(), op.getIndices()[0]), text(op.getMask()),
+                       text(op.getPassThru()))
+            .str();
       })
-      .Case([&](kernel::GatherOp op) { return formatv("hec_vec_gather({0}, {1})", addressOf(op.getBuffer(), op.getIndex()), text(op.getStride())).str(); })
+      .Case([&](kernel::GatherOp op) {
+        return formatv("hec_vec_gather({0}, {1})", addressOf(op.getBuffer(), op.getIndex()),
+                       text(op.getStride()))
+            .str();
+      })
       .Case([&](vector::CreateMaskOp op) { return call("hec_mask_first", op.getOperands()); })
       .Case([&](vector::BroadcastOp op) { return call("hec_vec_splat", op.getSource()); })
       .Case([&](vector::ShuffleOp op) {
-        return formatv("hec_vec_shuffle({0}, {1}, {2})", text(op.getV1()), text(op.getV2()), llvm::make_range(op.getMask().begin(), op.getMask().end())).str();
+        return formatv("hec_vec_shuffle({0}, {1}, {2})", text(op.getV1()), text(op.getV2()),
+                       llvm::make_range(op.getMask().begin(), op.getMask().end()))
+            .str();
       })
       .Default([](Operation *) { return ""; });
 }
 
 std::string BodyPrinter::arithmeticFor(Operation *operation) {
   if (StringRef symbol = symbolOf(operation); !symbol.empty())
-    return formatv("{0} {1} {2}", operand(operation->getOperand(0)), symbol, operand(operation->getOperand(1)));
+    return formatv("{0} {1} {2}", operand(operation->getOperand(0)), symbol,
+                   operand(operation->getOperand(1)));
   return llvm::TypeSwitch<Operation *, std::string>(operation)
-      .Case([&](arith::ConstantOp op) { return isa<IntegerAttr>(op.getValue()) ? literal(cast<IntegerAttr>(op.getValue())) : ""; })
+      .Case([&](arith::ConstantOp op) {
+        return isa<IntegerAttr>(op.getValue()) ? literal(cast<IntegerAttr>(op.getValue())) : "";
+      })
       .Case([&](arith::CmpIOp op) {
         if (op.getPredicate() != arith::CmpIPredicate::ult) return std::string();
-        return formatv("(uint64_t){0} < (uint64_t){1}", operand(op.getLhs()), operand(op.getRhs())).str();
+        return formatv("(uint64_t){0} < (uint64_t){1}", operand(op.getLhs()), operand(op.getRhs()))
+            .str();
       })
       .Case([&](arith::SelectOp op) {
-        return formatv("{0} ? {1} : {2}", operand(op.getCondition()), operand(op.getTrueValue()), operand(op.getFalseValue())).str();
+        return formatv("{0} ? {1} : {2}", operand(op.getCondition()), operand(op.getTrueValue()),
+                       operand(op.getFalseValue()))
+            .str();
       })
       .Case([&](arith::MinSIOp op) { return call("hec_min", op.getOperands()); })
       .Case([&](arith::MaxSIOp op) { return call("hec_max", op.getOperands()); })
@@ -247,15 +299,20 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
 
 /// `mod.mul_hi` of 52-bit vectors is `hec_vec_mul_hi52`, and so on.
 std::string BodyPrinter::primitiveFor(Operation *op) {
-  if (!isa<mod::MulLoOp, mod::MulHiOp, mod::SubIfAboveOp, mod::AnyAboveOp, mod::WidenOp, mod::MacOp, mod::WideAddOp,
-           mod::WideShiftOp, mod::LowOp>(op))
+  if (!isa<mod::MulLoOp, mod::MulHiOp, mod::SubIfAboveOp, mod::AnyAboveOp, mod::WidenOp, mod::MacOp,
+           mod::WideAddOp, mod::WideShiftOp, mod::LowOp>(op))
     return "";
   const Type first = op->getOperand(0).getType();
   auto wide = dyn_cast<mod::WideType>(isa<mod::WidenOp>(op) ? op->getResult(0).getType() : first);
   auto stated = op->getAttrOfType<IntegerAttr>("width");
-  int64_t width = wide ? wide.getWidth() : stated ? stated.getInt() : getElementTypeOrSelf(first).getIntOrFloatBitWidth();
-  std::string code = call(formatv("hec_{0}{1}{2}", isVector(first) ? "vec_" : "", op->getName().stripDialect(), width), op->getOperands());
-  if (auto shift = dyn_cast<mod::WideShiftOp>(op)) code.insert(code.size() - 1, ", " + std::to_string(shift.getBits()));
+  int64_t width = wide     ? wide.getWidth()
+                  : stated ? stated.getInt()
+                           : getElementTypeOrSelf(first).getIntOrFloatBitWidth();
+  std::string code = call(
+      formatv("hec_{0}{1}{2}", isVector(first) ? "vec_" : "", op->getName().stripDialect(), width),
+      op->getOperands());
+  if (auto shift = dyn_cast<mod::WideShiftOp>(op))
+    code.insert(code.size() - 1, ", " + std::to_string(shift.getBits()));
   return code;
 }
 

@@ -19,7 +19,9 @@ namespace {
 using kernel::KernelDialect;
 using Scope = raw_indented_ostream::DelimitedScope;
 
-int64_t numberOn(Operation *op, StringRef name) { return op->getAttrOfType<IntegerAttr>(name).getInt(); }
+int64_t numberOn(Operation *op, StringRef name) {
+  return op->getAttrOfType<IntegerAttr>(name).getInt();
+}
 
 class SourcePrinter {
 public:
@@ -35,7 +37,8 @@ public:
     for (func::FuncOp kernel : kernelsOf(module))
       if (failed(printKernel(kernel))) return failure();
     for (auto function : module.getOps<func::FuncOp>())
-      if (function->hasAttr(poly::PolyDialect::kBigint) && failed(printDirect(function))) return failure();
+      if (function->hasAttr(poly::PolyDialect::kBigint) && failed(printDirect(function)))
+        return failure();
     SmallVector<func::FuncOp> exports, preparers;
     func::FuncOp tables;
     for (func::FuncOp function : hostFunctions(module)) {
@@ -43,7 +46,8 @@ public:
         tables = function;
       else
         (function->hasAttr(rns::RNSDialect::kPrepares) ? preparers : exports).push_back(function);
-      if (failed(function == tables ? printDirect(function) : printEntry(function))) return failure();
+      if (failed(function == tables ? printDirect(function) : printEntry(function)))
+        return failure();
     }
     printVariant(symbol, tables, exports, preparers);
     return success();
@@ -53,7 +57,8 @@ private:
   void printData(memref::GlobalOp global) {
     constexpr size_t kWordsInLine = 5;
     os << "static const uint64_t " << identifier("data_", global.getName()) << "[] = {";
-    for (auto [index, word] : llvm::enumerate(cast<DenseElementsAttr>(global.getConstantInitValue()).getValues<APInt>()))
+    for (auto [index, word] :
+         llvm::enumerate(cast<DenseElementsAttr>(global.getConstantInitValue()).getValues<APInt>()))
       os << (index % kWordsInLine ? " " : "\n  ") << formatv("{0:x},", word.getZExtValue());
     os << "\n};\n";
   }
@@ -70,8 +75,8 @@ private:
     BodyPrinter body(os, kernels);
     for (BlockArgument argument : kernel.getArguments())
       if (!argument.use_empty())
-        os << formatv("{0} = arguments[{1}].{2};\n", body.declare(argument), argument.getArgNumber(),
-                      argument.getType().isIndex() ? "number" : "pointer");
+        os << formatv("{0} = arguments[{1}].{2};\n", body.declare(argument),
+                      argument.getArgNumber(), argument.getType().isIndex() ? "number" : "pointer");
     os << "(void)local;\n";
     Scope tasks(os, "HEC_LOOP for (int64_t task = first; task < last; ++task) {\n", "}\n");
     return body.print(kernel.front());
@@ -93,20 +98,24 @@ private:
       Scope list(os, "[] = {\n", "};\n");
       for (unsigned index : llvm::seq(function.getNumArguments())) {
         StringRef role = function.getArgAttrOfType<StringAttr>(index, KernelDialect::kRole);
-        os << formatv("{{.role = HEC_{0}, .bytes = {1}", role == "key" ? "PREPARED_KEY" : role.upper(),
-                      function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kBytes).getInt());
+        os << formatv(
+            "{{.role = HEC_{0}, .bytes = {1}", role == "key" ? "PREPARED_KEY" : role.upper(),
+            function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kBytes).getInt());
         if (function.getArgAttr(index, KernelDialect::kInPlace)) os << ", .in_place = true";
-        if (auto group = function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kKeyGroup)) os << ", .key = " << group.getInt();
+        if (auto group = function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kKeyGroup))
+          os << ", .key = " << group.getInt();
         os << "},\n";
       }
       if (function.getNumArguments() == 0) os << "{0},\n";
     }
-    os << "\nstatic void " << identifier("run_", function.getName()) << "(hec_context *context, void *const *arguments)";
+    os << "\nstatic void " << identifier("run_", function.getName())
+       << "(hec_context *context, void *const *arguments)";
     Scope scope(os, " {\n", "}\n");
     BodyPrinter body(os, kernels);
     os << "(void)context, (void)arguments;\n";
     for (BlockArgument argument : function.getArguments())
-      if (!argument.use_empty()) os << body.declare(argument) << " = arguments[" << argument.getArgNumber() << "];\n";
+      if (!argument.use_empty())
+        os << body.declare(argument) << " = arguments[" << argument.getArgNumber() << "];\n";
     return body.print(function.front());
   }
 
@@ -118,21 +127,26 @@ private:
     for (func::FuncOp function : functions) {
       os << "{.name = \"";
       os.write_escaped(function.getName());
-      os << formatv("\", .run = run_{0}, .parameter_count = {1}, .parameters = parameters_{0}{2}},\n",
-                    identifier("", function.getName()), function.getNumArguments(),
-                    function->hasAttr(KernelDialect::kSecret) ? ", .secret = true" : "");
+      os << formatv(
+          "\", .run = run_{0}, .parameter_count = {1}, .parameters = parameters_{0}{2}},\n",
+          identifier("", function.getName()), function.getNumArguments(),
+          function->hasAttr(KernelDialect::kSecret) ? ", .secret = true" : "");
     }
     return name.str();
   }
 
-  void printVariant(StringRef symbol, func::FuncOp tables, ArrayRef<func::FuncOp> exports, ArrayRef<func::FuncOp> preparers) {
-    std::string exportList = printFunctions("functions", exports), preparerList = printFunctions("preparers", preparers);
+  void printVariant(StringRef symbol, func::FuncOp tables, ArrayRef<func::FuncOp> exports,
+                    ArrayRef<func::FuncOp> preparers) {
+    std::string exportList = printFunctions("functions", exports),
+                preparerList = printFunctions("preparers", preparers);
     os << "\nstatic const char *const names_of_kernels[] = {";
     for (func::FuncOp kernel : kernelsOf(module)) os << "\"" << kernel.getName() << "\", ";
     os << "NULL};\n\nconst hec_variant " << symbol;
     Scope fields(os, " = {\n", "};\n");
-    os << formatv(".name = \"{0}\",\n.table_bytes = {1},\n.workspace_bytes = {2},\n.local_bytes = {3},\n", target.getValue(),
-                  numberOn(module, KernelDialect::kTableBytes), numberOn(module, KernelDialect::kWorkspaceBytes), localBytes);
+    os << formatv(
+        ".name = \"{0}\",\n.table_bytes = {1},\n.workspace_bytes = {2},\n.local_bytes = {3},\n",
+        target.getValue(), numberOn(module, KernelDialect::kTableBytes),
+        numberOn(module, KernelDialect::kWorkspaceBytes), localBytes);
     os << ".build_tables = " << identifier("run_", tables.getName()) << ",\n";
     os << formatv(".function_count = {0},\n.functions = {1},\n", exports.size(), exportList);
     os << formatv(".preparer_count = {0},\n.preparers = {1},\n", preparers.size(), preparerList);
@@ -148,6 +162,8 @@ private:
 
 } // namespace
 
-LogicalResult emitSource(ModuleOp lowered, StringRef symbol, raw_ostream &os) { return SourcePrinter(lowered, os).print(symbol); }
+LogicalResult emitSource(ModuleOp lowered, StringRef symbol, raw_ostream &os) {
+  return SourcePrinter(lowered, os).print(symbol);
+}
 
 } // namespace hec

@@ -57,7 +57,7 @@ mod::ModulusType Machine::arithmeticFor(MLIRContext *context, ArrayRef<uint64_t>
   BigInt room = powerOfTwo(bits) / largest;
   // A few classes, so that nearby primes share kernels.
   constexpr unsigned kAmple = 64;
-  unsigned rounded = room >= kAmple    ? kAmple
+  unsigned rounded = room >= kAmple ? kAmple
                      : room >= headroom && room < 2 * llvm::bit_floor(headroom)
                          ? headroom
                          : llvm::bit_floor(room.get_ui());

@@ -1,5 +1,5 @@
-// The CPU's mapping. A tile's items run in order, and the lanes become the elements of a vector. With
-// one lane that leaves portable scalar code.
+// The CPU's mapping. A tile's items run in order, and the lanes become the elements of a vector.
+// With one lane that leaves portable scalar code.
 
 #include "compiler/Analysis/Kernels.h"
 #include "compiler/Passes.h"
@@ -18,29 +18,34 @@ void runInOrder(scf::ParallelOp parallel) {
   OpBuilder builder(parallel);
   StringAttr over = parallel->getAttrOfType<StringAttr>(kernel::KernelDialect::kOver);
   Attribute role = parallel->getAttr("role");
-  for (auto [index, first, last, step] : llvm::zip(parallel.getInductionVars(), parallel.getLowerBound(),
-                                                   parallel.getUpperBound(), parallel.getStep())) {
+  for (auto [index, first, last, step] :
+       llvm::zip(parallel.getInductionVars(), parallel.getLowerBound(), parallel.getUpperBound(),
+                 parallel.getStep())) {
     if (getConstantIntValue(last) == 1) {
       index.replaceAllUsesWith(first);
       continue;
     }
     auto loop = scf::ForOp::create(builder, parallel.getLoc(), first, last, step);
-    loop.getInductionVar().setLoc(NameLoc::get(builder.getStringAttr(over == "tiles" ? "tile" : "item")));
+    loop.getInductionVar().setLoc(
+        NameLoc::get(builder.getStringAttr(over == "tiles" ? "tile" : "item")));
     if (role) loop->setAttr("role", std::exchange(role, nullptr));
     index.replaceAllUsesWith(loop.getInductionVar());
     builder.setInsertionPointToStart(loop.getBody());
   }
   Block *body = parallel.getBody();
-  if (auto loops = body->getOps<scf::ForOp>(); role && !loops.empty()) (*loops.begin())->setAttr("role", role);
-  builder.getBlock()->getOperations().splice(builder.getInsertionPoint(), body->getOperations(), body->begin(), std::prev(body->end()));
+  if (auto loops = body->getOps<scf::ForOp>(); role && !loops.empty())
+    (*loops.begin())->setAttr("role", role);
+  builder.getBlock()->getOperations().splice(builder.getInsertionPoint(), body->getOperations(),
+                                             body->begin(), std::prev(body->end()));
   parallel.erase();
 }
 
-/// Indices stay scalar: each is lane 0's, with a stride to the other lanes'. A word becomes a vector
-/// once it may differ between lanes.
+/// Indices stay scalar: each is lane 0's, with a stride to the other lanes'. A word becomes a
+/// vector once it may differ between lanes.
 class Vectorizer : ImplicitLocOpBuilder {
 public:
-  Vectorizer(func::FuncOp kernel, int64_t lanes) : ImplicitLocOpBuilder(kernel.getLoc(), kernel.getContext()), lanes(lanes) {}
+  Vectorizer(func::FuncOp kernel, int64_t lanes)
+      : ImplicitLocOpBuilder(kernel.getLoc(), kernel.getContext()), lanes(lanes) {}
 
   LogicalResult run(Block &block) {
     for (Operation &op : llvm::make_early_inc_range(block)) {
@@ -67,7 +72,8 @@ private:
         .Case([&](kernel::LoadRunOp op) { return rewriteLoadRun(op); })
         .Case([&](kernel::StoreRunOp op) { return rewriteStoreRun(op); })
         .Case([&](scf::ForOp op) {
-          for (auto [initial, argument, result] : llvm::zip(op.getInitArgsMutable(), op.getRegionIterArgs(), op.getResults())) {
+          for (auto [initial, argument, result] :
+               llvm::zip(op.getInitArgsMutable(), op.getRegionIterArgs(), op.getResults())) {
             initial.set(spread(initial.get()));
             argument.setType(initial.get().getType());
             result.setType(argument.getType());
@@ -75,8 +81,10 @@ private:
           return rewriteRegions(op);
         })
         .Default([&](Operation *op) {
-          if (llvm::any_of(op->getOperands(), [&](Value v) { return strides.contains(v); })) return rewriteIndex(op);
-          if (isa<mod::ModDialect>(op->getDialect()) || isa<scf::YieldOp>(op) || llvm::any_of(op->getOperandTypes(), llvm::IsaPred<VectorType>)) {
+          if (llvm::any_of(op->getOperands(), [&](Value v) { return strides.contains(v); }))
+            return rewriteIndex(op);
+          if (isa<mod::ModDialect>(op->getDialect()) || isa<scf::YieldOp>(op) ||
+              llvm::any_of(op->getOperandTypes(), llvm::IsaPred<VectorType>)) {
             for (OpOperand &operand : op->getOpOperands()) operand.set(spread(operand.get()));
             for (Value result : op->getResults()) result.setType(spread(result.getType()));
           }
@@ -94,8 +102,9 @@ private:
     const bool scales = isa<arith::MulIOp>(op) && !strides.contains(op->getOperand(1));
     if (!scales && !isa<arith::AddIOp>(op)) return op->emitOpError("is not linear in the lane");
     Value lhs = strideOf(op->getOperand(0));
-    strides[op->getResult(0)] = scales ? createOrFold<arith::MulIOp>(lhs, op->getOperand(1))
-                                       : createOrFold<arith::AddIOp>(lhs, strideOf(op->getOperand(1)));
+    strides[op->getResult(0)] = scales
+                                    ? createOrFold<arith::MulIOp>(lhs, op->getOperand(1))
+                                    : createOrFold<arith::AddIOp>(lhs, strideOf(op->getOperand(1)));
     return success();
   }
 
@@ -104,11 +113,15 @@ private:
     std::optional<int64_t> step = getConstantIntValue(stride);
     if (step == 0) return success();
     auto type = cast<VectorType>(spread(op->getResult(0).getType()));
-    if (step != 1 && step != -1) return replace(op, kernel::GatherOp::create(*this, type, buffer, at, stride).getResult());
+    if (step != 1 && step != -1)
+      return replace(op, kernel::GatherOp::create(*this, type, buffer, at, stride).getResult());
     if (step == -1) at = arith::AddIOp::create(*this, at, index(1 - lanes));
-    Value words = isa<kernel::LookupOp>(op) ? Value(kernel::LookupOp::create(*this, type, buffer, at))
-                                            : vector::LoadOp::create(*this, type, buffer, at);
-    if (step == -1) words = vector::ShuffleOp::create(*this, words, words, llvm::to_vector(llvm::reverse(llvm::seq(lanes))));
+    Value words = isa<kernel::LookupOp>(op)
+                      ? Value(kernel::LookupOp::create(*this, type, buffer, at))
+                      : vector::LoadOp::create(*this, type, buffer, at);
+    if (step == -1)
+      words = vector::ShuffleOp::create(*this, words, words,
+                                        llvm::to_vector(llvm::reverse(llvm::seq(lanes))));
     return replace(op, words);
   }
 
@@ -122,20 +135,24 @@ private:
   }
 
   LogicalResult rewriteLoadRun(kernel::LoadRunOp op) {
-    if (op.getNumResults() != lanes) return op.emitOpError("needs as many words as there are lanes");
+    if (op.getNumResults() != lanes)
+      return op.emitOpError("needs as many words as there are lanes");
     auto type = cast<VectorType>(spread(op.getType(0)));
     Value mask = maskOf(op.getCount());
     Value zero = spread(arith::ConstantOp::create(*this, getZeroAttr(type.getElementType())));
     Values runs;
     for (Value at : startsOfRuns(op.getIndex()))
-      runs.push_back(mask ? Value(vector::MaskedLoadOp::create(*this, type, op.getBuffer(), at, mask, zero))
-                          : vector::LoadOp::create(*this, type, op.getBuffer(), at));
+      runs.push_back(
+          mask ? Value(vector::MaskedLoadOp::create(*this, type, op.getBuffer(), at, mask, zero))
+               : vector::LoadOp::create(*this, type, op.getBuffer(), at));
     return replace(op, transpose(runs));
   }
 
   LogicalResult rewriteStoreRun(kernel::StoreRunOp op) {
-    if (std::ssize(op.getWords()) != lanes) return op.emitOpError("needs as many words as there are lanes");
-    Values runs = transpose(llvm::map_to_vector(op.getWords(), [&](Value word) { return spread(word); }));
+    if (std::ssize(op.getWords()) != lanes)
+      return op.emitOpError("needs as many words as there are lanes");
+    Values runs =
+        transpose(llvm::map_to_vector(op.getWords(), [&](Value word) { return spread(word); }));
     Value mask = maskOf(op.getCount());
     for (auto [run, at] : llvm::zip(runs, startsOfRuns(op.getIndex())))
       if (mask)
@@ -148,12 +165,14 @@ private:
   Values startsOfRuns(Value first) {
     Values starts;
     for (int64_t lane : llvm::seq(lanes))
-      starts.push_back(createOrFold<arith::AddIOp>(first, createOrFold<arith::MulIOp>(strideOf(first), index(lane))));
+      starts.push_back(createOrFold<arith::AddIOp>(
+          first, createOrFold<arith::MulIOp>(strideOf(first), index(lane))));
     return starts;
   }
 
   Value maskOf(Value count) {
-    return count ? vector::CreateMaskOp::create(*this, VectorType::get(lanes, getI1Type()), count) : Value();
+    return count ? vector::CreateMaskOp::create(*this, VectorType::get(lanes, getI1Type()), count)
+                 : Value();
   }
 
   /// The first round swaps words between neighbouring vectors. Each later one deals out pairs of
@@ -175,7 +194,8 @@ private:
   }
 
   Type spread(Type type) {
-    if (auto wide = dyn_cast<mod::WideType>(type)) return getType<mod::WideType>(wide.getWidth(), lanes);
+    if (auto wide = dyn_cast<mod::WideType>(type))
+      return getType<mod::WideType>(wide.getWidth(), lanes);
     return type.isInteger(32) || type.isInteger(64) ? VectorType::get(lanes, type) : type;
   }
 
@@ -200,7 +220,9 @@ private:
 /// Lane 0 and loops that ran once leave additions of zero behind.
 void foldIndices(func::FuncOp kernel) {
   kernel.walk([](Operation *op) {
-    if (op->getNumResults() != 1 || !op->getResult(0).getType().isIndex() || isa<arith::ConstantOp>(op)) return;
+    if (op->getNumResults() != 1 || !op->getResult(0).getType().isIndex() ||
+        isa<arith::ConstantOp>(op))
+      return;
     SmallVector<Value> folded;
     if (failed(OpBuilder(op).tryFold(op, folded)) || folded.empty()) return;
     op->replaceAllUsesWith(folded);
@@ -213,7 +235,8 @@ struct MapLanes : impl::MapLanesBase<MapLanes> {
     for (func::FuncOp kernel : kernelsOf(getOperation())) {
       kernel.walk([](kernel::BarrierOp barrier) { barrier.erase(); });
       kernel.walk(runInOrder);
-      if (failed(Vectorizer(kernel, machineOfKernel(kernel).lanes).run(kernel.front()))) return signalPassFailure();
+      if (failed(Vectorizer(kernel, machineOfKernel(kernel).lanes).run(kernel.front())))
+        return signalPassFailure();
       foldIndices(kernel);
     }
   }

@@ -6,7 +6,8 @@ namespace hec {
 
 BodyBuilder::BodyBuilder(Operation *step, TypeRange arguments)
     : ImplicitLocOpBuilder(step->getLoc(), step->getContext()) {
-  createBlock(&step->getRegion(0), {}, arguments, SmallVector<Location>(arguments.size(), getLoc()));
+  createBlock(&step->getRegion(0), {}, arguments,
+              SmallVector<Location>(arguments.size(), getLoc()));
 }
 
 Value BodyBuilder::word(Type type, uint64_t value) {

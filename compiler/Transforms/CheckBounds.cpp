@@ -28,7 +28,8 @@ std::optional<std::pair<Value, Value>> recurrenceOf(Step step) {
   Block &body = step->getRegion(0).front();
   Operation *yield = body.getTerminator();
   auto contract = dyn_cast<kernel::ContractOp>(*step);
-  if (isa<kernel::MapOp>(*step) || (yield->getNumOperands() == 1 && !(contract && contract.getChunk())))
+  if (isa<kernel::MapOp>(*step) ||
+      (yield->getNumOperands() == 1 && !(contract && contract.getChunk())))
     return std::nullopt;
   return std::pair<Value, Value>(body.getArguments().back(), yield->getOperands().back());
 }
@@ -43,7 +44,8 @@ LogicalResult checkBody(Step step) {
   for (int64_t round = 1;; ++round) {
     for (Operation &op : body)
       if (StringRef problem = bounds.derive(&op); !problem.empty()) return refuse(&op, problem);
-    if (!recurrence || bounds.limitOf(recurrence->second) <= bounds.limitOf(recurrence->first)) break;
+    if (!recurrence || bounds.limitOf(recurrence->second) <= bounds.limitOf(recurrence->first))
+      break;
     if (round == kernel::kMaxCarryingTerms) {
       if (tail) break;
       return refuse(step, "its carry keeps growing");
@@ -56,7 +58,8 @@ LogicalResult checkBody(Step step) {
   if (llvm::any_of(words, [&](Value word) { return bounds.limitOf(word) > stated; }))
     return refuse(step, "it may yield more than its type states");
   if (tail && recurrence &&
-      bounds.limitOf(recurrence->second) + powerOfTwo(*tail) > powerOfTwo(step.getOutputType().getWord().getWidth()))
+      bounds.limitOf(recurrence->second) + powerOfTwo(*tail) >
+          powerOfTwo(step.getOutputType().getWord().getWidth()))
     return refuse(step, "its tail may not fit");
   return success();
 }
@@ -78,27 +81,31 @@ LogicalResult checkReduced(Operation *op, Type type) {
 
 LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(operation)
-      .Case<kernel::ViewOp, kernel::PublishOp>([](auto op) { return checkReduced(op, op.getInput().getType()); })
+      .Case<kernel::ViewOp, kernel::PublishOp>(
+          [](auto op) { return checkReduced(op, op.getInput().getType()); })
       .Case([&](kernel::ModulusOp op) {
-        return checkColumn(op, op.getTable(), 0, kernel::kModulusWords, op.getType().getCeiling() + 1, launches);
+        return checkColumn(op, op.getTable(), 0, kernel::kModulusWords,
+                           op.getType().getCeiling() + 1, launches);
       })
       .Case([&](kernel::RowConstantOp op) {
         std::optional<uint32_t> bits = op.getBits();
         if (!bits) return success();
-        return checkColumn(op, op.getTable(), op.getColumn(), op.getColumns(), powerOfTwo(*bits), launches);
+        return checkColumn(op, op.getTable(), op.getColumn(), op.getColumns(), powerOfTwo(*bits),
+                           launches);
       })
       .Case([&](kernel::ContractOp op) {
         if (launches.largest(op.getTerms()) > op.getMaxTerms() ||
-            op.getChunk().value_or(op.getMaxTerms()) > (op.carries() ? kernel::kMaxCarryingTerms : kMaxSummedTerms))
+            op.getChunk().value_or(op.getMaxTerms()) >
+                (op.carries() ? kernel::kMaxCarryingTerms : kMaxSummedTerms))
           return refuse(op, "it sums too many terms");
         return success();
       })
       .Case([&](kernel::ScanOp op) {
         if (op.getTail() && launches.largest(op.getRows()) > kernel::kMaxCarryingTerms)
           return refuse(op, "it sums too many rows");
-        return success(op.getShifts().empty() || llvm::all_of(op.getInputs().getTypes(), [&](Type type) {
-                         return succeeded(checkReduced(op, type));
-                       }));
+        return success(op.getShifts().empty() ||
+                       llvm::all_of(op.getInputs().getTypes(),
+                                    [&](Type type) { return succeeded(checkReduced(op, type)); }));
       })
       .Default(success());
 }

@@ -43,19 +43,25 @@ void mergeProducts(mod::AddOp add) {
   SmallVector<mod::MacOp> left = productsUnder(add.getLhs()), right = productsUnder(add.getRhs());
   // So many products of lazy factors still reduce to within the headroom.
   const size_t headroom = add.getModulus().getType().getHeadroom();
-  if (left.empty() || right.empty() || (left.size() + right.size()) * kLazy * kLazy > headroom * (headroom - 1))
+  if (left.empty() || right.empty() ||
+      (left.size() + right.size()) * kLazy * kLazy > headroom * (headroom - 1))
     return;
   ImplicitLocOpBuilder builder(add.getLoc(), add);
   Value sum = left.front();
-  for (mod::MacOp mac : llvm::reverse(right)) sum = mod::MacOp::create(builder, sum, mac.getLhs(), mac.getRhs());
-  add.replaceAllUsesWith(mod::MontgomeryOp::create(builder, add.getType(), sum, add.getModulus()).getResult());
+  for (mod::MacOp mac : llvm::reverse(right))
+    sum = mod::MacOp::create(builder, sum, mac.getLhs(), mac.getRhs());
+  add.replaceAllUsesWith(
+      mod::MontgomeryOp::create(builder, add.getType(), sum, add.getModulus()).getResult());
 }
 
 /// Lets a CRT sum as many terms as its reduction can take.
 void widenChunk(kernel::ContractOp contract) {
   mod::ModulusType modulus = contract.getType().getMod();
-  const unsigned slack = modulus.getWidth() - cast<ArrayType>(contract.getInputs()[0].getType()).getLimb();
-  auto termsWithin = [&](uint64_t multiple) { return std::min<uint64_t>(multiple << std::min(slack, 10U), 1024); };
+  const unsigned slack =
+      modulus.getWidth() - cast<ArrayType>(contract.getInputs()[0].getType()).getLimb();
+  auto termsWithin = [&](uint64_t multiple) {
+    return std::min<uint64_t>(multiple << std::min(slack, 10U), 1024);
+  };
   if (contract.getMaxTerms() > termsWithin(modulus.getHeadroom() - 1))
     return contract.setChunk(termsWithin(modulus.getHeadroom() - 1 - kLazy));
   auto add = cast<mod::AddOp>(*contract.getBody()->getArgument(1).getUsers().begin());
@@ -72,7 +78,9 @@ public:
   void run() {
     auto contract = dyn_cast<kernel::ContractOp>(*step);
     const bool runs = contract && contract.getChunk();
-    if (runs) bounds.setLimit(bodyOf(step).getArgument(1), step.getOutputType().withBelow(kLazy).getLimit());
+    if (runs)
+      bounds.setLimit(bodyOf(step).getArgument(1),
+                      step.getOutputType().withBelow(kLazy).getLimit());
     for (Operation &op : bodyOf(step)) makeSafe(&op);
     bool reduced = step->hasAttr(kernel::KernelDialect::kReduced);
     finish(reduced ? 1 : runs ? kLazy : step.getOutputType().getMod().getHeadroom());
@@ -99,14 +107,16 @@ private:
     for (;;) {
       if (auto sub = dyn_cast<mod::SubOp>(op)) sub.setLift(bounds.multipleOf(sub.getRhs()));
       if (bounds.derive(op).empty() && !outgrowsMontgomery(op)) return;
-      if (!(isa<mod::MacOp>(op) ? tightenProducts(cast<mod::MacOp>(op)) : tightenOperand(op))) return;
+      if (!(isa<mod::MacOp>(op) ? tightenProducts(cast<mod::MacOp>(op)) : tightenOperand(op)))
+        return;
     }
   }
 
   bool outgrowsMontgomery(Operation *op) {
     mod::ModulusType modulus = step.getOutputType().getMod();
-    return isa<mod::MacOp>(op) && bounds.limitOf(op->getResult(0)) >
-                                      (modulus.getCeiling() << modulus.getWidth()) * (modulus.getHeadroom() - 1);
+    return isa<mod::MacOp>(op) &&
+           bounds.limitOf(op->getResult(0)) >
+               (modulus.getCeiling() << modulus.getWidth()) * (modulus.getHeadroom() - 1);
   }
 
   bool tightenOperand(Operation *op) {
@@ -121,7 +131,9 @@ private:
   /// Reduces a factor of the largest product of the sum that ends in `last`.
   bool tightenProducts(mod::MacOp last) {
     mod::MacOp largest;
-    auto sizeOf = [&](mod::MacOp mac) { return bounds.multipleOf(mac.getLhs()) * bounds.multipleOf(mac.getRhs()); };
+    auto sizeOf = [&](mod::MacOp mac) {
+      return bounds.multipleOf(mac.getLhs()) * bounds.multipleOf(mac.getRhs());
+    };
     for (mod::MacOp mac = last; mac; mac = mac.getSum().getDefiningOp<mod::MacOp>())
       if (!largest || sizeOf(mac) > sizeOf(largest)) largest = mac;
     Value factor = bounds.multipleOf(largest.getLhs()) > bounds.multipleOf(largest.getRhs())
@@ -129,7 +141,8 @@ private:
                        : largest.getRhs();
     if (bounds.multipleOf(factor) <= kLazy) return false;
     if (!tightenProducer(factor)) reduce(factor, largest, kLazy);
-    for (Operation &op : llvm::make_range(largest->getIterator(), last->getIterator())) bounds.derive(&op);
+    for (Operation &op : llvm::make_range(largest->getIterator(), last->getIterator()))
+      bounds.derive(&op);
     return true;
   }
 
@@ -143,15 +156,18 @@ private:
     if (!producer || llvm::all_equal(array.getUsers())) return false;
     Placer(producer).lowerResults();
     for (auto [index, other] : llvm::enumerate(bodyOf(step).getArguments()))
-      if (step.getInputs()[index >> span] == array) bounds.setLimit(other, producer.getType().getLimit());
+      if (step.getInputs()[index >> span] == array)
+        bounds.setLimit(other, producer.getType().getLimit());
     return true;
   }
 
   void reduce(Value word, Operation *before, unsigned to) {
     OpBuilder builder(before);
     Value modulus = *bodyOf(step).getOps<kernel::ModulusOp>().begin();
-    auto reduced = mod::ReduceOp::create(builder, before->getLoc(), word, modulus, bounds.multipleOf(word), to);
-    word.replaceUsesWithIf(reduced, [&](OpOperand &use) { return reduced->isBeforeInBlock(use.getOwner()); });
+    auto reduced = mod::ReduceOp::create(builder, before->getLoc(), word, modulus,
+                                         bounds.multipleOf(word), to);
+    word.replaceUsesWithIf(
+        reduced, [&](OpOperand &use) { return reduced->isBeforeInBlock(use.getOwner()); });
     bounds.derive(reduced);
   }
 
@@ -169,7 +185,8 @@ void delay(Step step) {
     reduce.replaceAllUsesWith(reduce.getInput());
     reduce.erase();
   }
-  if (auto contract = dyn_cast<kernel::ContractOp>(*step); contract && contract.getChunk()) widenChunk(contract);
+  if (auto contract = dyn_cast<kernel::ContractOp>(*step); contract && contract.getChunk())
+    widenChunk(contract);
   llvm::for_each(body.getOps<mod::AddOp>(), mergeProducts);
   eraseDead(body);
   Placer(step).run();
@@ -186,8 +203,8 @@ struct DelayModulo : impl::DelayModuloBase<DelayModulo> {
         auto launch = dyn_cast<kernel::LaunchOp>(op);
         if (!launch) continue;
         // A kernel that is launched on other bounds gets a copy.
-        func::FuncOp &kernel =
-            specialised[{launch.getCalleeAttr(), TupleType::get(&getContext(), launch.getOperandTypes())}];
+        func::FuncOp &kernel = specialised[{
+            launch.getCalleeAttr(), TupleType::get(&getContext(), launch.getOperandTypes())}];
         if (!kernel) {
           OwningOpRef<func::FuncOp> &original = originals[launch.getCalleeAttr()];
           kernel = original ? original->clone() : symbols.lookup<func::FuncOp>(launch.getCallee());
@@ -198,14 +215,16 @@ struct DelayModulo : impl::DelayModuloBase<DelayModulo> {
           specialise(kernel, launch.getOperandTypes());
         }
         launch.setCallee(kernel.getName());
-        for (auto [result, type] : llvm::zip(launch.getResults(), kernel.getResultTypes())) result.setType(type);
+        for (auto [result, type] : llvm::zip(launch.getResults(), kernel.getResultTypes()))
+          result.setType(type);
       }
   }
 
   static void specialise(func::FuncOp kernel, TypeRange inputs) {
     for (auto [argument, type] : llvm::zip(kernel.getArguments(), inputs)) argument.setType(type);
     llvm::for_each(kernel.getOps<Step>(), delay);
-    kernel.setType(FunctionType::get(kernel.getContext(), inputs, kernel.front().getTerminator()->getOperandTypes()));
+    kernel.setType(FunctionType::get(kernel.getContext(), inputs,
+                                     kernel.front().getTerminator()->getOperandTypes()));
   }
 };
 

@@ -22,7 +22,8 @@ constexpr size_t kMaxRepeatedOperations = 40;
 size_t sizeOf(MapOp map) { return map.getBody()->getOperations().size(); }
 
 bool canFuse(MapOp producer, MapOp consumer) {
-  if (!llvm::all_equal(producer->getUsers()) || (producer.getSpan() && consumer.getSpan())) return false;
+  if (!llvm::all_equal(producer->getUsers()) || (producer.getSpan() && consumer.getSpan()))
+    return false;
   if (!producer.getSpan() && !consumer.getSpan()) return true;
   return sizeOf(producer.getSpan() ? consumer : producer) <= kMaxRepeatedOperations;
 }
@@ -53,7 +54,8 @@ MapOp fuse(MapOp producer, MapOp consumer) {
   auto fused = MapOp::create(builder, consumer.getLoc(), consumer.getType(), inputs.getArrayRef(),
                              consumer.getRows(), shape.getRole(), shape.getLow(), shape.getSpan());
   fused->setDiscardableAttrs(consumer->getDiscardableAttrDictionary());
-  BodyBuilder body(fused, SmallVector<Type>(inputs.size() * held, fused.getType().getMod().getWordType()));
+  BodyBuilder body(fused,
+                   SmallVector<Type>(inputs.size() * held, fused.getType().getMod().getWordType()));
   DenseMap<Value, SmallVector<Value>> words;
   for (auto [index, input] : llvm::enumerate(inputs))
     llvm::append_range(words[input], fused.getBody()->getArguments().slice(index * held, held));

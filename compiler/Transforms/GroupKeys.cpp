@@ -39,16 +39,18 @@ struct GroupKeys : impl::GroupKeysBase<GroupKeys> {
     for (const Function &exported : interface.functions) {
       auto function = symbols.lookup<func::FuncOp>(exported.name);
       if (!exported.keyGroups.empty())
-        function->setAttr(RNSDialect::kKeyGroups,
-                          builder.getDenseI64ArrayAttr(llvm::to_vector_of<int64_t>(exported.keyGroups)));
+        function->setAttr(
+            RNSDialect::kKeyGroups,
+            builder.getDenseI64ArrayAttr(llvm::to_vector_of<int64_t>(exported.keyGroups)));
       for (auto [index, argument] : llvm::enumerate(exported.arguments)) {
         if (!argument.keyGroup) continue;
         const std::vector<Parameter> &keys = interface.keyGroups[*argument.keyGroup].keys;
         auto place = llvm::find_if(keys, [&](const Parameter &key) {
           return key.name == argument.name && key.type == argument.type && key.ntt == argument.ntt;
         });
-        function.setArgAttr(index, RNSDialect::kKeyOf,
-                            builder.getDenseI64ArrayAttr({*argument.keyGroup, place - keys.begin()}));
+        function.setArgAttr(
+            index, RNSDialect::kKeyOf,
+            builder.getDenseI64ArrayAttr({*argument.keyGroup, place - keys.begin()}));
         if (place->secret) function.setArgAttr(index, PolyDialect::kSecret, builder.getUnitAttr());
       }
     }

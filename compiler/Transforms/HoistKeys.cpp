@@ -39,7 +39,8 @@ public:
     SmallVector<Value> computed = exit()->getOperands();
     SetVector<Value> stored(computed.begin(), computed.end());
     exit()->setOperands(stored.getArrayRef());
-    function.setType(builder.getFunctionType(function.getArgumentTypes(), exit()->getOperandTypes()));
+    function.setType(
+        builder.getFunctionType(function.getArgumentTypes(), exit()->getOperandTypes()));
     eraseUnused(function);
     for (auto [demand, value] : llvm::zip(demands, computed))
       serve(demand, value.getType(), llvm::find(stored, value) - stored.begin());
@@ -67,7 +68,8 @@ private:
     Operation *op = value.getDefiningOp();
     // A product's Montgomery factor follows the basis.
     if (isa<rns::MulOp, rns::SelectOp>(op)) return nullptr;
-    if (auto rows = dyn_cast<rns::ToRowsOp>(op); rows && !rns::basisOf(rows.getInput().getType()).find(basis))
+    if (auto rows = dyn_cast<rns::ToRowsOp>(op);
+        rows && !rns::basisOf(rows.getInput().getType()).find(basis))
       return nullptr;
     if (auto known = wider.find({value, basis}); known != wider.end()) return known->second;
     SmallVector<Value> operands;
@@ -109,9 +111,10 @@ private:
       argument = user.getArguments().back();
     }
     OpBuilder at = OpBuilder::atBlockBegin(&user.front());
-    demand.replaceAllUsesWith(type == demand.getType()
-                                  ? argument
-                                  : rns::SelectOp::create(at, demand.getLoc(), demand.getType(), argument));
+    demand.replaceAllUsesWith(
+        type == demand.getType()
+            ? argument
+            : rns::SelectOp::create(at, demand.getLoc(), demand.getType(), argument));
   }
 
   func::FuncOp function;
@@ -127,7 +130,8 @@ constexpr int64_t kConstant = -1, kVaries = -2;
 void collectDemands(func::FuncOp function, std::map<int64_t, Preparer> &preparers) {
   llvm::MapVector<Value, int64_t> groups;
   for (BlockArgument argument : function.getArguments()) {
-    auto key = function.getArgAttrOfType<DenseI64ArrayAttr>(argument.getArgNumber(), RNSDialect::kKeyOf);
+    auto key =
+        function.getArgAttrOfType<DenseI64ArrayAttr>(argument.getArgNumber(), RNSDialect::kKeyOf);
     groups[argument] = key ? key[0] : kVaries;
   }
   for (Operation &op : function.front()) {

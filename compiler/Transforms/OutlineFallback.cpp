@@ -65,8 +65,10 @@ private:
         !isPowerOfTwo(op->getAttrOfType<poly::BigAttr>("divisor").getValue()))
       return "a division by anything but a power of two";
     if (auto product = dyn_cast<poly::MulOp>(op)) return whyUnsupported(product);
-    auto source = op->getNumOperands() ? dyn_cast<ElementType>(op->getOperand(0).getType()) : nullptr;
-    if (!source || source.getModuli().size() == 1 || source == op->getResult(0).getType()) return {};
+    auto source =
+        op->getNumOperands() ? dyn_cast<ElementType>(op->getOperand(0).getType()) : nullptr;
+    if (!source || source.getModuli().size() == 1 || source == op->getResult(0).getType())
+      return {};
     auto target = dyn_cast<ElementType>(op->getResult(0).getType());
     if (target && rns::basisOf(source).find(rns::basisOf(target))) return {};
     return "a conversion out of an RNS basis";
@@ -151,10 +153,10 @@ private:
   }
 
   func::FuncOp calleeFor(Operation *op, FunctionType type) {
-    SmallVector<Attribute> key = {builder.getStringAttr(op->getName().getStringRef()),
-                                  op->getAttrDictionary(), TypeAttr::get(type),
-                                  TypeAttr::get(builder.getFunctionType(op->getOperandTypes(),
-                                                                        op->getResultTypes()))};
+    SmallVector<Attribute> key = {
+        builder.getStringAttr(op->getName().getStringRef()), op->getAttrDictionary(),
+        TypeAttr::get(type),
+        TypeAttr::get(builder.getFunctionType(op->getOperandTypes(), op->getResultTypes()))};
     func::FuncOp &callee = callees[builder.getArrayAttr(key)];
     if (callee) return callee;
     Location loc = op->getLoc();
@@ -180,7 +182,8 @@ private:
                            : send(builder, loc, operand, travellingType(operand)));
     }
     Value result = op->getResult(0);
-    FunctionType type = builder.getFunctionType(ValueRange(inputs).getTypes(), travellingType(result));
+    FunctionType type =
+        builder.getFunctionType(ValueRange(inputs).getTypes(), travellingType(result));
     Value output = call(calleeFor(op, type), inputs, loc)[0];
     // The operation stays until the end, since `bounds` remembers values by address.
     result.replaceAllUsesWith(receive(builder, loc, output, result.getType()));

@@ -1,5 +1,5 @@
-// Counts and tables become arguments, so every level of a chain launches the same kernels. This runs
-// before transforms are expanded, which keeps the later passes' work flat too.
+// Counts and tables become arguments, so every level of a chain launches the same kernels. This
+// runs before transforms are expanded, which keeps the later passes' work flat too.
 
 #include "compiler/Analysis/Clusters.h"
 #include "compiler/Analysis/Kernels.h"
@@ -23,7 +23,8 @@ int64_t valueOf(Value count) { return getConstantIntValue(count).value_or(0); }
 
 int64_t costOf(Step step) {
   int64_t words = valueOf(step.getRows()) * step.getOutputType().getDegree();
-  if (auto contract = dyn_cast<kernel::ContractOp>(*step)) return words * valueOf(contract.getTerms());
+  if (auto contract = dyn_cast<kernel::ContractOp>(*step))
+    return words * valueOf(contract.getTerms());
   return isa<kernel::TransformOp>(*step) ? words * step.getOutputType().getIndexBits() : words;
 }
 
@@ -31,7 +32,8 @@ std::string nameFor(const Cluster &steps) {
   SetVector<StringRef> roles, mainRoles;
   for (Operation *step : steps) {
     roles.insert(cast<Step>(step).getRole());
-    if (isa<kernel::TransformOp, kernel::ContractOp>(step)) mainRoles.insert(cast<Step>(step).getRole());
+    if (isa<kernel::TransformOp, kernel::ContractOp>(step))
+      mainRoles.insert(cast<Step>(step).getRole());
   }
   return llvm::join(mainRoles.empty() ? roles : mainRoles, "_");
 }
@@ -42,7 +44,8 @@ std::string nameOfUse(OpOperand &use) {
   if (isa<kernel::ArrayType>(use.get().getType())) return "input";
   if (auto table = use.get().getDefiningOp<kernel::TableOp>()) {
     auto transform = dyn_cast<kernel::TransformOp>(user);
-    if (isa<kernel::ModulusOp>(user) || (transform && use.get() == transform.getModuli())) return "moduli";
+    if (isa<kernel::ModulusOp>(user) || (transform && use.get() == transform.getModuli()))
+      return "moduli";
     return table.getKind() == "words" ? "constants" : table.getKind().str();
   }
   if (isa<kernel::LimbMaskOp>(user)) return "bits";
@@ -96,7 +99,8 @@ private:
       mapping.map(value, argument);
     };
     for (Operation *step : steps)
-      step->walk<WalkOrder::PreOrder>([&](Operation *op) { llvm::for_each(op->getOpOperands(), add); });
+      step->walk<WalkOrder::PreOrder>(
+          [&](Operation *op) { llvm::for_each(op->getOpOperands(), add); });
     return inputs;
   }
 
@@ -120,19 +124,23 @@ private:
       auto step = cast<Step>(op);
       Value copy = builder.clone(*op, mapping)->getResult(0);
       cost += costOf(step);
-      if (llvm::all_of(op->getUsers(), [&](Operation *user) { return llvm::is_contained(steps, user); }))
+      if (llvm::all_of(op->getUsers(),
+                       [&](Operation *user) { return llvm::is_contained(steps, user); }))
         continue;
       escaping.push_back(step.getOutput());
       returned.push_back(copy);
       rows.push_back(valueOf(step.getRows()) + extraRows(step));
     }
     func::ReturnOp::create(builder, loc, returned);
-    kernel.setType(builder.getFunctionType(ValueRange(inputs).getTypes(), ValueRange(returned).getTypes()));
+    kernel.setType(
+        builder.getFunctionType(ValueRange(inputs).getTypes(), ValueRange(returned).getTypes()));
 
     builder.setInsertionPoint(before);
-    int64_t tasks = runsByResidue(first) ? valueOf(first.getRows()) : degree / machineOf(first).tile;
+    int64_t tasks =
+        runsByResidue(first) ? valueOf(first.getRows()) : degree / machineOf(first).tile;
     kernel = intern(kernel);
-    auto call = kernel::LaunchOp::create(builder, loc, kernel.getResultTypes(), kernel.getName(), inputs, tasks, cost, rows);
+    auto call = kernel::LaunchOp::create(builder, loc, kernel.getResultTypes(), kernel.getName(),
+                                         inputs, tasks, cost, rows);
     for (auto [old, fresh] : llvm::zip(escaping, call.getResults())) old.replaceAllUsesWith(fresh);
   }
 

@@ -1,5 +1,5 @@
-// The one NTT generator. A plan is a list of passes; each holds the words that differ in a few index
-// bits in registers and runs the butterflies across those bits.
+// The one NTT generator. A plan is a list of passes; each holds the words that differ in a few
+// index bits in registers and runs the butterflies across those bits.
 
 #include "compiler/Analysis/Kernels.h"
 #include "compiler/Passes.h"
@@ -46,7 +46,8 @@ class PassBuilder {
 public:
   PassBuilder(kernel::TransformOp transform, kernel::MapOp map)
       : transform(transform), low(map.getLow()),
-        body(map, SmallVector<Type>(size_t{1} << map.getSpan(), map.getType().getMod().getWordType())),
+        body(map,
+             SmallVector<Type>(size_t{1} << map.getSpan(), map.getType().getMod().getWordType())),
         modulus(body.readModulus(transform.getModuli(), map.getType().getMod())),
         words(body.getBlock()->getArguments()) {}
 
@@ -64,8 +65,8 @@ private:
     for (unsigned group = 0; group < words.size(); group += 2 * half) {
       kernel::TwiddleOp twiddle;
       if (Type word = words[0].getType(); !scales)
-        twiddle = kernel::TwiddleOp::create(body, word, word, transform.getTwiddles(), modulus, stage,
-                                            group, scale != nullptr);
+        twiddle = kernel::TwiddleOp::create(body, word, word, transform.getTwiddles(), modulus,
+                                            stage, group, scale != nullptr);
       for (unsigned index : llvm::seq(group, group + half)) {
         Value &x = words[index], &y = words[index + half];
         if (!scale) {

@@ -55,7 +55,9 @@ public:
   void assign(func::FuncOp function) {
     bool large = llvm::any_of(function.getOps<Step>(), [](Step step) {
       ArrayType type = step.getOutputType();
-      return getConstantIntValue(step.getRows()).value_or(0) * type.getDegree() * type.getWordBytes() >= kStreamedBytes;
+      return getConstantIntValue(step.getRows()).value_or(0) * type.getDegree() *
+                 type.getWordBytes() >=
+             kStreamedBytes;
     });
     for (Operation &op : function.front()) {
       if (!isa<Step, kernel::ViewOp>(op) || atBoundary.isMarked(op.getResult(0))) {

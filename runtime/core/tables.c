@@ -15,9 +15,13 @@ static uint64_t get(const void *table, int64_t word_bits, int64_t index) {
   return word_bits == 32 ? ((const uint32_t *)table)[index] : ((const uint64_t *)table)[index];
 }
 
-static uint64_t shift_mod(uint64_t x, int64_t bits, uint64_t modulus) { return (uint64_t)(((hec_wide64)x << bits) % modulus); }
+static uint64_t shift_mod(uint64_t x, int64_t bits, uint64_t modulus) {
+  return (uint64_t)(((hec_wide64)x << bits) % modulus);
+}
 
-static uint64_t mul_mod(uint64_t a, uint64_t b, uint64_t modulus) { return (uint64_t)((hec_wide64)a * b % modulus); }
+static uint64_t mul_mod(uint64_t a, uint64_t b, uint64_t modulus) {
+  return (uint64_t)((hec_wide64)a * b % modulus);
+}
 
 // Modulo 2^64. An odd number is its own inverse modulo 8, and each step doubles the bits.
 static uint64_t invert(uint64_t odd) {
@@ -69,7 +73,11 @@ void hec_table_cofactors(hec_context *context, void *table, const uint64_t *prim
   }
 }
 
-enum { HEC_LOW_BITS = 8, HEC_LOW_ENTRIES = 1 << HEC_LOW_BITS, HEC_HIGH_ENTRIES = 1 << (17 - HEC_LOW_BITS) };
+enum {
+  HEC_LOW_BITS = 8,
+  HEC_LOW_ENTRIES = 1 << HEC_LOW_BITS,
+  HEC_HIGH_ENTRIES = 1 << (17 - HEC_LOW_BITS)
+};
 
 // Reversed bits add, so entry i is low[i % 256] * high[i / 256], and nothing needs a division.
 typedef struct twiddle_source {
@@ -79,11 +87,13 @@ typedef struct twiddle_source {
   uint64_t high[HEC_HIGH_ENTRIES];
 } twiddle_source;
 
-static void prepare_source(twiddle_source *source, uint64_t prime, uint64_t root, int64_t index_bits, int64_t width) {
+static void prepare_source(twiddle_source *source, uint64_t prime, uint64_t root,
+                           int64_t index_bits, int64_t width) {
   source->prime = prime;
   source->inverse = invert(prime);
   uint64_t of_bit[17];
-  for (int64_t bit = index_bits - 1; bit >= 0; --bit, root = mul_mod(root, root, prime)) of_bit[bit] = root;
+  for (int64_t bit = index_bits - 1; bit >= 0; --bit, root = mul_mod(root, root, prime))
+    of_bit[bit] = root;
   source->low[0] = shift_mod(1, width, prime);
   source->high[0] = 1;
   for (int64_t bit = 0; bit < index_bits; ++bit) {
@@ -99,8 +109,10 @@ static void prepare_source(twiddle_source *source, uint64_t prime, uint64_t root
 HEC_INLINE uint64_t companion_of(const twiddle_source *source, int64_t index, int64_t width) {
   const uint64_t high = source->high[index >> HEC_LOW_BITS];
   const int64_t low = index & (HEC_LOW_ENTRIES - 1);
-  uint64_t remainder = high * source->low[low] - hec_mul_hi64(0, high, source->low_companions[low]) * source->prime;
-  return (0 - hec_sub_if_above64(remainder, source->prime)) * source->inverse & UINT64_MAX >> (64 - width);
+  uint64_t remainder =
+      high * source->low[low] - hec_mul_hi64(0, high, source->low_companions[low]) * source->prime;
+  return (0 - hec_sub_if_above64(remainder, source->prime)) * source->inverse &
+         UINT64_MAX >> (64 - width);
 }
 
 void hec_table_twiddles(hec_context *context, void *table, const uint64_t *data, int64_t count,
@@ -121,7 +133,8 @@ void hec_table_twiddles(hec_context *context, void *table, const uint64_t *data,
       for (int64_t stage = 0; stage < last_stages; ++stage)
         for (int64_t group = 0; group < INT64_C(1) << stage; ++group)
           for (int64_t lane = 0; lane < lanes; ++lane)
-            put(table, word_bits, at++, companion_of(&source, ((paired + vector + lane) << stage) + group, width));
+            put(table, word_bits, at++,
+                companion_of(&source, ((paired + vector + lane) << stage) + group, width));
   }
 }
 

@@ -30,24 +30,34 @@ HEC_INLINE hec_vec hec_vec_mul_hi52(hec_vec sum, hec_vec a, hec_vec b) {
 }
 
 // The product of the low halves.
-HEC_INLINE hec_vec hec_vec_mul32(hec_vec a, hec_vec b) { return (hec_vec)_mm512_mul_epu32((__m512i)a, (__m512i)b); }
+HEC_INLINE hec_vec hec_vec_mul32(hec_vec a, hec_vec b) {
+  return (hec_vec)_mm512_mul_epu32((__m512i)a, (__m512i)b);
+}
 
-HEC_INLINE hec_vec hec_vec_min(hec_vec a, hec_vec b) { return (hec_vec)_mm512_min_epu64((__m512i)a, (__m512i)b); }
+HEC_INLINE hec_vec hec_vec_min(hec_vec a, hec_vec b) {
+  return (hec_vec)_mm512_min_epu64((__m512i)a, (__m512i)b);
+}
 
 HEC_INLINE bool hec_vec_any_above64(hec_vec x, hec_vec bound) {
   return _mm512_cmpge_epu64_mask((__m512i)x, (__m512i)bound) != 0;
 }
 
 // Past the cache, to a 64-byte boundary.
-HEC_INLINE void hec_vec_stream(uint64_t *at, hec_vec x) { _mm512_stream_si512((__m512i *)at, (__m512i)x); }
+HEC_INLINE void hec_vec_stream(uint64_t *at, hec_vec x) {
+  _mm512_stream_si512((__m512i *)at, (__m512i)x);
+}
 
 HEC_INLINE hec_vec hec_vec_load_masked(const uint64_t *at, hec_mask mask, hec_vec otherwise) {
   return (hec_vec)_mm512_mask_loadu_epi64((__m512i)otherwise, mask, at);
 }
 
-HEC_INLINE void hec_vec_store_masked(uint64_t *at, hec_mask mask, hec_vec x) { _mm512_mask_storeu_epi64(at, mask, (__m512i)x); }
+HEC_INLINE void hec_vec_store_masked(uint64_t *at, hec_mask mask, hec_vec x) {
+  _mm512_mask_storeu_epi64(at, mask, (__m512i)x);
+}
 
-HEC_INLINE __m512i hec_vec_steps(int64_t stride) { return (__m512i)((hec_vec){0, 1, 2, 3, 4, 5, 6, 7} * (uint64_t)stride); }
+HEC_INLINE __m512i hec_vec_steps(int64_t stride) {
+  return (__m512i)((hec_vec){0, 1, 2, 3, 4, 5, 6, 7} * (uint64_t)stride);
+}
 
 HEC_INLINE hec_vec hec_vec_gather(const uint64_t *at, int64_t stride) {
   return (hec_vec)_mm512_i64gather_epi64(hec_vec_steps(stride), at, 8);
@@ -58,14 +68,18 @@ HEC_INLINE void hec_vec_scatter(uint64_t *at, int64_t stride, hec_vec x) {
 }
 #endif
 
-HEC_INLINE hec_vec hec_vec_sub_if_above64(hec_vec x, hec_vec bound) { return hec_vec_min(x, x - bound); }
+HEC_INLINE hec_vec hec_vec_sub_if_above64(hec_vec x, hec_vec bound) {
+  return hec_vec_min(x, x - bound);
+}
 
 // low + high * 2^52. The halves are summed apart, so nothing carries.
 typedef struct hec_vec_wide52 {
   hec_vec low, high;
 } hec_vec_wide52;
 
-HEC_INLINE hec_vec_wide52 hec_vec_widen52(hec_vec x) { return (hec_vec_wide52){x, hec_vec_splat(0)}; }
+HEC_INLINE hec_vec_wide52 hec_vec_widen52(hec_vec x) {
+  return (hec_vec_wide52){x, hec_vec_splat(0)};
+}
 
 HEC_INLINE hec_vec_wide52 hec_vec_mac52(hec_vec_wide52 sum, hec_vec a, hec_vec b) {
   return (hec_vec_wide52){hec_vec_mul_lo52(sum.low, a, b), hec_vec_mul_hi52(sum.high, a, b)};
@@ -96,7 +110,9 @@ typedef struct hec_vec_wide64 {
   hec_vec low, high;
 } hec_vec_wide64;
 
-HEC_INLINE hec_vec_wide64 hec_vec_widen64(hec_vec x) { return (hec_vec_wide64){x, hec_vec_splat(0)}; }
+HEC_INLINE hec_vec_wide64 hec_vec_widen64(hec_vec x) {
+  return (hec_vec_wide64){x, hec_vec_splat(0)};
+}
 
 HEC_INLINE hec_vec_wide64 hec_vec_mac64(hec_vec_wide64 sum, hec_vec a, hec_vec b) {
   hec_vec low = sum.low + a * b;
@@ -105,7 +121,8 @@ HEC_INLINE hec_vec_wide64 hec_vec_mac64(hec_vec_wide64 sum, hec_vec a, hec_vec b
 }
 
 HEC_INLINE hec_vec_wide64 hec_vec_wide_shift64(hec_vec_wide64 x, int bits) {
-  return (hec_vec_wide64){x.low >> 1 >> (bits - 1) | x.high << (64 - bits), x.high >> 1 >> (bits - 1)};
+  return (hec_vec_wide64){x.low >> 1 >> (bits - 1) | x.high << (64 - bits),
+                          x.high >> 1 >> (bits - 1)};
 }
 
 HEC_INLINE hec_vec hec_vec_low64(hec_vec_wide64 x) { return x.low; }

@@ -9,7 +9,9 @@
 #define HEC_EACH_LANE for (int lane = 0; lane < 8; ++lane)
 #define HEC_LOW52 ((UINT64_C(1) << 52) - 1)
 
-HEC_TWIN hec_vec hec_vec_mul_lo52(hec_vec sum, hec_vec a, hec_vec b) { return sum + (a * b & HEC_LOW52); }
+HEC_TWIN hec_vec hec_vec_mul_lo52(hec_vec sum, hec_vec a, hec_vec b) {
+  return sum + (a * b & HEC_LOW52);
+}
 
 HEC_TWIN hec_vec hec_vec_mul_hi52(hec_vec sum, hec_vec a, hec_vec b) {
   HEC_EACH_LANE sum[lane] = hec_mul_hi64(sum[lane], a[lane] << 12, b[lane] & HEC_LOW52);
@@ -47,6 +49,8 @@ HEC_TWIN hec_vec hec_vec_gather(const uint64_t *at, int64_t stride) {
   return x;
 }
 
-HEC_TWIN void hec_vec_scatter(uint64_t *at, int64_t stride, hec_vec x) { HEC_EACH_LANE at[lane * stride] = x[lane]; }
+HEC_TWIN void hec_vec_scatter(uint64_t *at, int64_t stride, hec_vec x) {
+  HEC_EACH_LANE at[lane * stride] = x[lane];
+}
 
 #endif

@@ -24,7 +24,8 @@ void LoopBuilder::emitContract(kernel::ContractOp op, const Position &tile, cons
       setInsertionPointToEnd(branch.elseBlock());
       scf::YieldOp::create(*this, again[0]);
       setInsertionPointToEnd(branch.thenBlock());
-      Value first = arith::MulIOp::create(*this, captures.lookup(op.getFirst()), sub(index(1), attempt));
+      Value first =
+          arith::MulIOp::create(*this, captures.lookup(op.getFirst()), sub(index(1), attempt));
       emitRows(op, columns, first);
       scf::YieldOp::create(*this, skippedCarryMatters(op, columns, first));
       return branch.getResults();
@@ -33,9 +34,10 @@ void LoopBuilder::emitContract(kernel::ContractOp op, const Position &tile, cons
   toPrefetch.clear();
 }
 
-/// The carry out of the skipped rows is below `kMaxCarryingTerms` words, so it dies within two limbs
-/// unless the upper one is nearly all ones.
-Value LoopBuilder::skippedCarryMatters(kernel::ContractOp op, ArrayRef<Position> columns, Value first) {
+/// The carry out of the skipped rows is below `kMaxCarryingTerms` words, so it dies within two
+/// limbs unless the upper one is nearly all ones.
+Value LoopBuilder::skippedCarryMatters(kernel::ContractOp op, ArrayRef<Position> columns,
+                                       Value first) {
   const unsigned limb = op.getType().getLimb();
   const unsigned carryBits = op.getSumType().getWidth() + llvm::Log2_64(kernel::kMaxCarryingTerms);
   const Type type = op.getType().getWord();
@@ -44,10 +46,12 @@ Value LoopBuilder::skippedCarryMatters(kernel::ContractOp op, ArrayRef<Position>
   Value upper = min(add(first, index(1)), sub(captures.lookup(op.getRows()), index(1)));
   Value any;
   for (const Position &column : columns) {
-    Value here = mod::AnyAboveOp::create(*this, load(result, address(result, upper, column), type), nearlyFull);
+    Value here = mod::AnyAboveOp::create(*this, load(result, address(result, upper, column), type),
+                                         nearlyFull);
     any = any ? arith::OrIOp::create(*this, any, here) : here;
   }
-  return arith::AndIOp::create(*this, any, arith::CmpIOp::create(*this, arith::CmpIPredicate::sgt, first, index(0)));
+  return arith::AndIOp::create(
+      *this, any, arith::CmpIOp::create(*this, arith::CmpIPredicate::sgt, first, index(0)));
 }
 
 void LoopBuilder::emitRows(kernel::ContractOp op, ArrayRef<Position> columns, Value first) {
@@ -72,41 +76,50 @@ void LoopBuilder::prefetchNextTile(Value part, Value parts) {
   constexpr int64_t kLineBytes = 64;
   for (const auto &[place, rows] : toPrefetch) {
     const unsigned tileBits = llvm::Log2_64(machine.tile);
-    Position next = {.fields = {{add(task, index(1)), llvm::to_vector<20>(llvm::seq<unsigned>(tileBits, place.strides.size()))}}};
+    Position next = {.fields = {{add(task, index(1)), llvm::to_vector<20>(llvm::seq<unsigned>(
+                                                          tileBits, place.strides.size()))}}};
     Value start = address(place, index(0), next, rows);
-    Value share = add(arith::DivSIOp::create(*this, rows, arith::MaxSIOp::create(*this, parts, index(1))), index(1));
+    Value share =
+        add(arith::DivSIOp::create(*this, rows, arith::MaxSIOp::create(*this, parts, index(1))),
+            index(1));
     Value first = arith::MulIOp::create(*this, part, share);
-    const int64_t line = kLineBytes * 8 / cast<MemRefType>(place.buffer.getType()).getElementTypeBitWidth();
+    const int64_t line =
+        kLineBytes * 8 / cast<MemRefType>(place.buffer.getType()).getElementTypeBitWidth();
     loop("ahead", first, min(add(first, share), rows), 1, {}, [&](Value row, ValueRange) {
       Value at = add(start, mul(row, place.packed ? machine.tile : place.pitch));
       for (int64_t word = 0; word < machine.tile; word += line)
-        memref::PrefetchOp::create(*this, place.buffer, add(at, index(word)), /*isWrite=*/false, 2, /*isDataCache=*/true);
+        memref::PrefetchOp::create(*this, place.buffer, add(at, index(word)), /*isWrite=*/false, 2,
+                                   /*isDataCache=*/true);
       return Values();
     });
   }
 }
 
 /// The sums of `height` rows, row by row and within a row column by column.
-LoopBuilder::Values LoopBuilder::sumTerms(kernel::ContractOp op, ArrayRef<Position> columns, Value row,
-                                          int64_t height, Value first, Value last) {
+LoopBuilder::Values LoopBuilder::sumTerms(kernel::ContractOp op, ArrayRef<Position> columns,
+                                          Value row, int64_t height, Value first, Value last) {
   const Place &input = places.at(op.getInputs()[0]);
   const Type type = mod::wordFor(getContext(), op.getSumType().getWidth());
   Values starts;
   for (int64_t step : llvm::seq(height))
-    starts.push_back(arith::MulIOp::create(*this, add(row, index(step)), captures.lookup(op.getTerms())));
-  return loop("term", first, last, 1, Values(height * columns.size(), zero(op.getSumType())), [&](Value term, ValueRange sums) {
-    Values words, next;
-    for (const Position &column : columns) words.push_back(load(input, address(input, term, column), type));
-    for (Value start : starts) {
-      Value entry = lookup(op.getMatrix(), add(start, term));
-      for (Value word : words) next.push_back(mod::MacOp::create(*this, sums[next.size()], word, entry));
-    }
-    return next;
-  });
+    starts.push_back(
+        arith::MulIOp::create(*this, add(row, index(step)), captures.lookup(op.getTerms())));
+  return loop("term", first, last, 1, Values(height * columns.size(), zero(op.getSumType())),
+              [&](Value term, ValueRange sums) {
+                Values words, next;
+                for (const Position &column : columns)
+                  words.push_back(load(input, address(input, term, column), type));
+                for (Value start : starts) {
+                  Value entry = lookup(op.getMatrix(), add(start, term));
+                  for (Value word : words)
+                    next.push_back(mod::MacOp::create(*this, sums[next.size()], word, entry));
+                }
+                return next;
+              });
 }
 
-LoopBuilder::Values LoopBuilder::emitRowTile(kernel::ContractOp op, ArrayRef<Position> columns, Value row,
-                                             int64_t height, ValueRange carries) {
+LoopBuilder::Values LoopBuilder::emitRowTile(kernel::ContractOp op, ArrayRef<Position> columns,
+                                             Value row, int64_t height, ValueRange carries) {
   const size_t width = columns.size();
   Value terms = captures.lookup(op.getTerms());
   Values carried = carries;
@@ -114,9 +127,10 @@ LoopBuilder::Values LoopBuilder::emitRowTile(kernel::ContractOp op, ArrayRef<Pos
   auto finish = [&](Value first, Value last, ValueRange partial) {
     Values words, sums = sumTerms(op, columns, row, height, first, last);
     for (auto [number, sum] : llvm::enumerate(sums)) {
-      Values yielded = inlineBody(op, rowOf(number), columns[number % width], [&](unsigned argument) {
-        return argument == 0 ? sum : op.carries() ? carried[number % width] : partial[number];
-      });
+      Values yielded =
+          inlineBody(op, rowOf(number), columns[number % width], [&](unsigned argument) {
+            return argument == 0 ? sum : op.carries() ? carried[number % width] : partial[number];
+          });
       words.push_back(yielded[0]);
       if (op.carries()) carried[number % width] = yielded[1];
     }
@@ -125,12 +139,16 @@ LoopBuilder::Values LoopBuilder::emitRowTile(kernel::ContractOp op, ArrayRef<Pos
 
   Values words;
   if (std::optional<uint32_t> chunk = op.getChunk())
-    words = loop("chunk", index(0), terms, *chunk, Values(height * width, zero(op.getBody()->getArgument(1).getType())),
-                 [&](Value first, ValueRange partial) { return finish(first, min(add(first, index(*chunk)), terms), partial); });
+    words = loop("chunk", index(0), terms, *chunk,
+                 Values(height * width, zero(op.getBody()->getArgument(1).getType())),
+                 [&](Value first, ValueRange partial) {
+                   return finish(first, min(add(first, index(*chunk)), terms), partial);
+                 });
   else
     words = finish(index(0), terms, {});
   const Place &result = places.at(op);
-  for (auto [number, word] : llvm::enumerate(words)) store(word, result, address(result, rowOf(number), columns[number % width]));
+  for (auto [number, word] : llvm::enumerate(words))
+    store(word, result, address(result, rowOf(number), columns[number % width]));
   return carried;
 }
 
@@ -149,8 +167,10 @@ void LoopBuilder::emitTermByTerm(kernel::ContractOp op, const Position &column, 
     loop("row", first, rows, 1, zero(op.getSumType()), [&](Value row, ValueRange carry) -> Values {
       Value at = address(result, row, column);
       Value entry = lookup(op.getMatrix(), add(arith::MulIOp::create(*this, row, terms), term));
-      Value sum = mod::MacOp::create(*this, mod::WidenOp::create(*this, op.getSumType(), load(result, at, type)), word, entry);
-      Values yielded = inlineBody(op, row, column, [&](unsigned argument) { return argument ? carry[0] : sum; });
+      Value sum = mod::MacOp::create(
+          *this, mod::WidenOp::create(*this, op.getSumType(), load(result, at, type)), word, entry);
+      Values yielded =
+          inlineBody(op, row, column, [&](unsigned argument) { return argument ? carry[0] : sum; });
       store(yielded[0], result, at);
       return {yielded[1]};
     });

@@ -49,7 +49,8 @@ private:
       auto map = dyn_cast<kernel::MapOp>(*step);
       const unsigned parity = !map || map.getLow() + map.getSpan() <= machine.blockBits;
       unsigned phase = 0;
-      for (Value input : step.getInputs()) phase = std::max(phase, phases.lookup(input.getDefiningOp()));
+      for (Value input : step.getInputs())
+        phase = std::max(phase, phases.lookup(input.getDefiningOp()));
       phases[step] = phase + (phase % 2 != parity);
     }
     llvm::stable_sort(steps, [&](Step a, Step b) { return phases[a] < phases[b]; });
@@ -79,7 +80,10 @@ private:
   }
 
   Place inMemory(Value buffer, ArrayType type) const {
-    return {.buffer = buffer, .strides = stridesOf(machine, type), .pitch = pitchOf(machine, type), .packed = type.getPacked()};
+    return {.buffer = buffer,
+            .strides = stridesOf(machine, type),
+            .pitch = pitchOf(machine, type),
+            .packed = type.getPacked()};
   }
 
   size_t lastReaderOf(Value array) const {
@@ -93,9 +97,12 @@ private:
     size_t firstWriter = steps.size();
     for (OpOperand &result : kernel.front().getTerminator()->getOpOperands()) {
       auto step = result.get().getDefiningOp<Step>();
-      Place place = inMemory(loops.getArgument(kernel.getNumArguments() + result.getOperandNumber()), step.getOutputType());
+      Place place =
+          inMemory(loops.getArgument(kernel.getNumArguments() + result.getOperandNumber()),
+                   step.getOutputType());
       auto contract = dyn_cast<kernel::ContractOp>(*step);
-      place.streamed = step.getOutputType().getStreamed() && step->hasOneUse() && !(contract && contract.getFirst());
+      place.streamed = step.getOutputType().getStreamed() && step->hasOneUse() &&
+                       !(contract && contract.getFirst());
       builder.places[result.get()] = place;
       firstWriter = std::min<size_t>(firstWriter, llvm::find(steps, step) - steps.begin());
     }
@@ -136,18 +143,23 @@ private:
     for (auto [number, step] : llvm::enumerate(steps)) {
       Value array = step.getOutput();
       if (builder.places.contains(array)) continue;
-      const bool withinTile = phases[step] % 2 && phases[steps[lastReaderOf(array)]] == phases[step];
+      const bool withinTile =
+          phases[step] % 2 && phases[steps[lastReaderOf(array)]] == phases[step];
       auto [place, words] = localLayout(step, withinTile);
       // The slot that was read last is the warmest.
       Slot *chosen = nullptr;
       for (Slot &slot : slots) {
         size_t last = lastReaderOf(slot.arrays.back());
         bool sameOrder = builder.places[slot.arrays.back()].strides == place.strides &&
-                         cast<ArrayType>(slot.arrays.back().getType()).getWord() == step.getOutputType().getWord();
-        bool free = byResidue && (last == number || (!withinTile && last < number && phases[steps[last]] == phases[step]))
+                         cast<ArrayType>(slot.arrays.back().getType()).getWord() ==
+                             step.getOutputType().getWord();
+        bool free = byResidue && (last == number || (!withinTile && last < number &&
+                                                     phases[steps[last]] == phases[step]))
                         ? sameOrder
                         : last < number;
-        if (slot.withinTile == withinTile && free && (!chosen || last > lastReaderOf(chosen->arrays.back()))) chosen = &slot;
+        if (slot.withinTile == withinTile && free &&
+            (!chosen || last > lastReaderOf(chosen->arrays.back())))
+          chosen = &slot;
       }
       if (!chosen) chosen = &slots.emplace_back(Slot{.withinTile = withinTile, .arrays = {}});
       chosen->bytes = std::max(chosen->bytes, words * step.getOutputType().getWordBytes());
@@ -158,7 +170,8 @@ private:
     for (const Slot &slot : slots) {
       for (Value array : slot.arrays)
         builder.places[array].buffer = kernel::BufferOp::create(
-            builder, kernel::bufferOf(cast<ArrayType>(array.getType()).getWord()), kernel::Space::Local, used);
+            builder, kernel::bufferOf(cast<ArrayType>(array.getType()).getWord()),
+            kernel::Space::Local, used);
       // The gap staggers the slots in the cache.
       used += static_cast<int64_t>(llvm::alignTo(slot.bytes, 64)) + 8 * machine.gap * 8;
     }
@@ -172,7 +185,8 @@ private:
         kernel::BarrierOp::create(builder);
       }
     };
-    Bits outside = llvm::filter_to_vector<20>(bitsBetween(0, indexBits), [&](unsigned bit) { return !llvm::is_contained(inside, bit); });
+    Bits outside = llvm::filter_to_vector<20>(
+        bitsBetween(0, indexBits), [&](unsigned bit) { return !llvm::is_contained(inside, bit); });
     if (byResidue) return builder.forEach("tiles", {}, outside, emitSteps);
     emitSteps({.fields = {{builder.task, outside}}});
   }

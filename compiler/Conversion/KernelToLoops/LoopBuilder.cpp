@@ -12,8 +12,8 @@ using namespace mlir;
 namespace hec::kernel_to_loops {
 
 LoopBuilder::LoopBuilder(func::FuncOp kernel, const Machine &machine)
-    : ImplicitLocOpBuilder(kernel.getLoc(), &kernel.front(), kernel.front().end()), machine(machine),
-      task(kernel::TaskOp::create(*this)), lane(kernel::LaneOp::create(*this)) {}
+    : ImplicitLocOpBuilder(kernel.getLoc(), &kernel.front(), kernel.front().end()),
+      machine(machine), task(kernel::TaskOp::create(*this)), lane(kernel::LaneOp::create(*this)) {}
 
 void LoopBuilder::emit(kernel::Step step, const Position &tile, const Bits &inside) {
   setLoc(step.getLoc());
@@ -28,11 +28,14 @@ void LoopBuilder::emit(kernel::Step step, const Position &tile, const Bits &insi
 Value LoopBuilder::index(int64_t value) { return arith::ConstantIndexOp::create(*this, value); }
 Value LoopBuilder::add(Value lhs, Value rhs) { return createOrFold<arith::AddIOp>(lhs, rhs); }
 Value LoopBuilder::sub(Value lhs, Value rhs) { return createOrFold<arith::SubIOp>(lhs, rhs); }
-Value LoopBuilder::mul(Value lhs, int64_t rhs) { return createOrFold<arith::MulIOp>(lhs, index(rhs)); }
+Value LoopBuilder::mul(Value lhs, int64_t rhs) {
+  return createOrFold<arith::MulIOp>(lhs, index(rhs));
+}
 Value LoopBuilder::min(Value lhs, Value rhs) { return createOrFold<arith::MinSIOp>(lhs, rhs); }
 
 Value LoopBuilder::word(Type type, uint64_t value) {
-  return arith::ConstantOp::create(*this, getIntegerAttr(type, APInt(type.getIntOrFloatBitWidth(), value)));
+  return arith::ConstantOp::create(
+      *this, getIntegerAttr(type, APInt(type.getIntOrFloatBitWidth(), value)));
 }
 
 Value LoopBuilder::zero(Type type) {
@@ -71,16 +74,19 @@ void LoopBuilder::forEach(StringRef over, const Position &outer, const Bits &bit
   Values counts;
   for (const Bits &run : runs) counts.push_back(index(int64_t{1} << run.size()));
   Value first = index(0);
-  auto op = scf::ParallelOp::create(*this, Values(runs.size(), first), counts, Values(runs.size(), index(1)));
+  auto op = scf::ParallelOp::create(*this, Values(runs.size(), first), counts,
+                                    Values(runs.size(), index(1)));
   op->setAttr(kernel::KernelDialect::kOver, getStringAttr(over));
   Position inner = outer;
-  for (auto [value, run] : llvm::zip(op.getInductionVars(), runs)) inner.fields.push_back({value, run});
+  for (auto [value, run] : llvm::zip(op.getInductionVars(), runs))
+    inner.fields.push_back({value, run});
   InsertionGuard guard(*this);
   setInsertionPointToStart(op.getBody());
   body(inner);
 }
 
-void LoopBuilder::forEachItem(const Position &tile, Bits bits, function_ref<void(const Position &)> body) {
+void LoopBuilder::forEachItem(const Position &tile, Bits bits,
+                              function_ref<void(const Position &)> body) {
   Bits laneBits(bits.begin(), bits.begin() + machine.laneBits());
   bits.erase(bits.begin(), bits.begin() + machine.laneBits());
   forEach("items", tile, bits, [&](Position item) {
@@ -97,7 +103,8 @@ Value LoopBuilder::offset(const Position &position, const Strides &strides, int6
       while (end < bits.size() && strides[bits[end]] == 2 * strides[bits[end - 1]]) ++end;
       if (strides[bits[start]] == 0) continue;
       Value part = createOrFold<arith::ShRSIOp>(value, index(static_cast<int64_t>(start)));
-      if (end < bits.size()) part = arith::AndIOp::create(*this, part, index((int64_t{1} << (end - start)) - 1));
+      if (end < bits.size())
+        part = arith::AndIOp::create(*this, part, index((int64_t{1} << (end - start)) - 1));
       sum = add(sum, mul(part, strides[bits[start]]));
     }
   for (auto [bit, stride] : llvm::enumerate(strides))
@@ -106,7 +113,8 @@ Value LoopBuilder::offset(const Position &position, const Strides &strides, int6
 }
 
 Value LoopBuilder::address(const Place &place, Value row, const Position &position, Value rows) {
-  if (place.packed) return add(row, arith::MulIOp::create(*this, offset(position, place.strides), rows));
+  if (place.packed)
+    return add(row, arith::MulIOp::create(*this, offset(position, place.strides), rows));
   Value shared = add(mul(row, place.pitch), offset({position.fields}, place.strides));
   return add(shared, offset({.fields = {}, .fixed = position.fixed}, place.strides));
 }
@@ -122,7 +130,8 @@ void LoopBuilder::store(Value value, const Place &place, Value address) {
 
 Value LoopBuilder::lookup(Value table, Value at) {
   table = captures.lookup(table);
-  return kernel::LookupOp::create(*this, cast<MemRefType>(table.getType()).getElementType(), table, at);
+  return kernel::LookupOp::create(*this, cast<MemRefType>(table.getType()).getElementType(), table,
+                                  at);
 }
 
 /// Arguments are fetched where they are first used, which keeps few of them in registers.
@@ -132,11 +141,14 @@ LoopBuilder::Values LoopBuilder::inlineBody(kernel::Step step, Value row, const 
   IRMapping mapping;
   for (Operation &op : body) {
     for (Value operand : op.getOperands())
-      if (auto own = dyn_cast<BlockArgument>(operand); own && own.getOwner() == &body && !mapping.contains(own))
+      if (auto own = dyn_cast<BlockArgument>(operand);
+          own && own.getOwner() == &body && !mapping.contains(own))
         mapping.map(own, argument(own.getArgNumber()));
-    if (!isa<kernel::YieldOp>(op)) mapping.map(op.getResults(), lowerBodyOp(&op, mapping, row, position));
+    if (!isa<kernel::YieldOp>(op))
+      mapping.map(op.getResults(), lowerBodyOp(&op, mapping, row, position));
   }
-  return llvm::map_to_vector(body.getTerminator()->getOperands(), [&](Value v) { return mapping.lookup(v); });
+  return llvm::map_to_vector(body.getTerminator()->getOperands(),
+                             [&](Value v) { return mapping.lookup(v); });
 }
 
 LoopBuilder::Values LoopBuilder::lowerBodyOp(Operation *operation, IRMapping &mapping, Value row,
@@ -145,7 +157,8 @@ LoopBuilder::Values LoopBuilder::lowerBodyOp(Operation *operation, IRMapping &ma
       .Case([&](kernel::ModulusOp op) -> Values {
         Values words;
         for (int64_t column : llvm::seq(kernel::kModulusWords))
-          words.push_back(lookup(op.getTable(), add(mul(row, kernel::kModulusWords), index(column))));
+          words.push_back(
+              lookup(op.getTable(), add(mul(row, kernel::kModulusWords), index(column))));
         return {mod::ModulusOp::create(*this, op.getType(), words)};
       })
       .Case([&](kernel::RowConstantOp op) -> Values {
@@ -158,18 +171,22 @@ LoopBuilder::Values LoopBuilder::lowerBodyOp(Operation *operation, IRMapping &ma
         Value ones = word(op.getType(), llvm::maskTrailingOnes<uint64_t>(width));
         return {arith::ShRUIOp::create(*this, ones, toWord(sub(index(width), kept), op.getType()))};
       })
-      .Case([&](kernel::TwiddleOp op) { return twiddle(op, mapping.lookup(op.getModulus()), position); })
+      .Case([&](kernel::TwiddleOp op) {
+        return twiddle(op, mapping.lookup(op.getModulus()), position);
+      })
       .Default([&](Operation *op) -> Values { return clone(*op, mapping)->getResults(); });
 }
 
-LoopBuilder::Values LoopBuilder::twiddle(kernel::TwiddleOp op, Value modulus, const Position &position) {
+LoopBuilder::Values LoopBuilder::twiddle(kernel::TwiddleOp op, Value modulus,
+                                         const Position &position) {
   auto map = cast<kernel::MapOp>(op->getParentOp());
   const unsigned indexBits = map.getType().getIndexBits();
   TwiddleLayout layout = TwiddleLayout::of(machine, indexBits, op.getStage());
   // The mirror image of an entry has every index bit complemented.
   if (op.getMirrored())
     for (int64_t &stride : layout.strides) layout.first += std::exchange(stride, -stride);
-  Value shared = add(mul(task, TwiddleLayout::rowWords(machine, indexBits)), offset({position.fields}, layout.strides));
+  Value shared = add(mul(task, TwiddleLayout::rowWords(machine, indexBits)),
+                     offset({position.fields}, layout.strides));
   Position own = {.fields = {}, .fixed = uint64_t{op.getWord()} << map.getLow()};
   auto entry = [&](int64_t column) {
     return lookup(op.getTable(), add(shared, offset(own, layout.strides, layout.first + column)));

@@ -67,7 +67,8 @@ private:
   Values loop(llvm::StringRef name, Value first, Value last, int64_t step, mlir::ValueRange initial,
               LoopBody body);
   /// Gives the lowest of `bits` to the lanes and runs `body` for each value of the others.
-  void forEachItem(const Position &tile, Bits bits, llvm::function_ref<void(const Position &)> body);
+  void forEachItem(const Position &tile, Bits bits,
+                   llvm::function_ref<void(const Position &)> body);
   Value offset(const Position &position, const Strides &strides, int64_t first = 0);
   /// `rows` is needed only for a packed array.
   Value address(const Place &place, Value row, const Position &position, Value rows = nullptr);
@@ -76,7 +77,8 @@ private:
   Value lookup(Value table, Value at);
   Values inlineBody(kernel::Step step, Value row, const Position &position,
                     llvm::function_ref<Value(unsigned)> argument);
-  Values lowerBodyOp(mlir::Operation *op, mlir::IRMapping &mapping, Value row, const Position &position);
+  Values lowerBodyOp(mlir::Operation *op, mlir::IRMapping &mapping, Value row,
+                     const Position &position);
   Values twiddle(kernel::TwiddleOp op, Value modulus, const Position &position);
 
   // RowSteps.cpp
@@ -91,10 +93,10 @@ private:
   // Contraction.cpp
   void emitContract(kernel::ContractOp op, const Position &tile, const Bits &inside);
   void emitRows(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
-  Values emitRowTile(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row, int64_t height,
-                     mlir::ValueRange carries);
-  Values sumTerms(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row, int64_t height,
-                  Value first, Value last);
+  Values emitRowTile(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row,
+                     int64_t height, mlir::ValueRange carries);
+  Values sumTerms(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row,
+                  int64_t height, Value first, Value last);
   void emitTermByTerm(kernel::ContractOp op, const Position &column, Value first);
   Value skippedCarryMatters(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
   void prefetchNextTile(Value part, Value parts);

@@ -16,7 +16,8 @@ constexpr int64_t kScanVectors = 4;
 constexpr int64_t kWindowBias = int64_t{1} << 24;
 
 Bits without(const Bits &bits, unsigned low, unsigned count) {
-  return llvm::filter_to_vector<20>(bits, [&](unsigned bit) { return bit < low || bit >= low + count; });
+  return llvm::filter_to_vector<20>(bits,
+                                    [&](unsigned bit) { return bit < low || bit >= low + count; });
 }
 
 } // namespace
@@ -27,21 +28,29 @@ void LoopBuilder::emitMap(kernel::MapOp op, const Position &tile, const Bits &in
   auto placeOf = [&](Value array) {
     Place place = places.at(array);
     // The arrays of an element-wise step share one order, so it need not know which.
-    if (!span) std::sort(place.strides.begin(), place.strides.begin() + machine.lastStages + machine.laneBits());
+    if (!span)
+      std::sort(place.strides.begin(),
+                place.strides.begin() + machine.lastStages + machine.laneBits());
     return place;
   };
   // An item's words are neighbours, so the lanes' words are not.
-  auto movesRuns = [&](const Place &place) { return machine.lanes > 1 && span && place.strides[low] == 1; };
+  auto movesRuns = [&](const Place &place) {
+    return machine.lanes > 1 && span && place.strides[low] == 1;
+  };
 
   forEachItem(tile, without(inside, low, span), [&](const Position &item) {
-    auto at = [&](const Place &place, uint64_t word) { return address(place, task, item.plus(word << low)); };
+    auto at = [&](const Place &place, uint64_t word) {
+      return address(place, task, item.plus(word << low));
+    };
     DenseMap<unsigned, kernel::LoadRunOp> runs;
     Values words = inlineBody(op, task, item, [&](unsigned argument) -> Value {
       const Place place = placeOf(op.getInputs()[argument / held]);
       if (!movesRuns(place)) return load(place, at(place, argument % held), type);
       kernel::LoadRunOp &run = runs[argument / held];
       Type stored = cast<MemRefType>(place.buffer.getType()).getElementType();
-      if (!run) run = kernel::LoadRunOp::create(*this, SmallVector<Type>(held, stored), place.buffer, at(place, 0), nullptr);
+      if (!run)
+        run = kernel::LoadRunOp::create(*this, SmallVector<Type>(held, stored), place.buffer,
+                                        at(place, 0), nullptr);
       return toWord(run.getResult(argument % held), type);
     });
     const Place result = placeOf(op);
@@ -56,11 +65,13 @@ void LoopBuilder::emitMap(kernel::MapOp op, const Position &tile, const Bits &in
 
 void LoopBuilder::forEachVectors(const Position &tile, const Bits &inside, int64_t vectors,
                                  function_ref<void(ArrayRef<Position>)> body) {
-  forEachItem(tile, without(inside, machine.laneBits(), llvm::Log2_64(vectors)), [&](const Position &item) {
-    SmallVector<Position, 4> columns;
-    for (int64_t vector : llvm::seq(vectors)) columns.push_back(item.plus(vector * machine.lanes));
-    body(columns);
-  });
+  forEachItem(tile, without(inside, machine.laneBits(), llvm::Log2_64(vectors)),
+              [&](const Position &item) {
+                SmallVector<Position, 4> columns;
+                for (int64_t vector : llvm::seq(vectors))
+                  columns.push_back(item.plus(vector * machine.lanes));
+                body(columns);
+              });
 }
 
 /// Limb `row` of a scan's input, as the scan's shift and limbs cut it.
@@ -71,7 +82,8 @@ Value LoopBuilder::window(kernel::ScanOp op, unsigned input, Value row, const Po
   const IntegerType result = op.getType().getWord();
   const Type type = source.getWord().getWidth() > result.getWidth() ? source.getWord() : result;
   Value size = captures.lookup(op.getSizes()[input]);
-  Value start = add(add(mul(row, to), captures.lookup(op.getShifts()[input])), index(kWindowBias * from));
+  Value start =
+      add(add(mul(row, to), captures.lookup(op.getShifts()[input])), index(kWindowBias * from));
   Value firstRow = sub(arith::DivSIOp::create(*this, start, index(from)), index(kWindowBias));
   Value skipped = arith::RemSIOp::create(*this, start, index(from));
 
@@ -81,12 +93,17 @@ Value LoopBuilder::window(kernel::ScanOp op, unsigned input, Value row, const Po
     Value shift = piece ? sub(index(piece * from), skipped) : skipped;
     Value used = arith::CmpIOp::create(*this, arith::CmpIPredicate::ult, sourceRow, size);
     if (piece)
-      used = arith::AndIOp::create(*this, used, arith::CmpIOp::create(*this, arith::CmpIPredicate::slt, shift, index(to)));
-    auto ifUsed = [&](Value value, Value otherwise) { return arith::SelectOp::create(*this, used, value, otherwise).getResult(); };
+      used = arith::AndIOp::create(
+          *this, used, arith::CmpIOp::create(*this, arith::CmpIPredicate::slt, shift, index(to)));
+    auto ifUsed = [&](Value value, Value otherwise) {
+      return arith::SelectOp::create(*this, used, value, otherwise).getResult();
+    };
     Value loaded = load(place, address(place, ifUsed(sourceRow, index(0)), position, size), type);
     Value amount = toWord(ifUsed(shift, index(0)), type);
-    Value moved = piece ? Value(arith::ShLIOp::create(*this, loaded, amount)) : arith::ShRUIOp::create(*this, loaded, amount);
-    Value part = arith::AndIOp::create(*this, moved, ifUsed(word(type, llvm::maskTrailingOnes<uint64_t>(to)), word(type, 0)));
+    Value moved = piece ? Value(arith::ShLIOp::create(*this, loaded, amount))
+                        : arith::ShRUIOp::create(*this, loaded, amount);
+    Value part = arith::AndIOp::create(
+        *this, moved, ifUsed(word(type, llvm::maskTrailingOnes<uint64_t>(to)), word(type, 0)));
     limb = limb ? arith::OrIOp::create(*this, limb, part) : part;
   }
   return toWord(limb, result);
@@ -100,29 +117,35 @@ void LoopBuilder::emitScan(kernel::ScanOp op, const Position &tile, const Bits &
     for (Value input : op.getInputs())
       if (!places.at(input).local) toPrefetch.emplace_back(places.at(input), rows);
 
-  forEachVectors(tile, inside, std::min(kScanVectors, machine.tile / machine.lanes), [&](ArrayRef<Position> columns) {
-    Values initial;
-    if (op.getBody()->getNumArguments() > inputs) initial.assign(columns.size(), zero(op.getBody()->getArgument(inputs).getType()));
-    Values last = loop("row", index(0), rows, 1, initial, [&](Value row, ValueRange carries) {
-      Values next;
-      for (auto [number, column] : llvm::enumerate(columns)) {
-        Values yielded = inlineBody(op, row, column, [&](unsigned argument) {
-          if (argument == inputs) return carries[number];
-          if (!op.getShifts().empty()) return window(op, argument, row, column);
-          const Place &place = places.at(op.getInputs()[argument]);
-          return load(place, address(place, row, column, rows), op.getBody()->getArgument(argument).getType());
+  forEachVectors(
+      tile, inside, std::min(kScanVectors, machine.tile / machine.lanes),
+      [&](ArrayRef<Position> columns) {
+        Values initial;
+        if (op.getBody()->getNumArguments() > inputs)
+          initial.assign(columns.size(), zero(op.getBody()->getArgument(inputs).getType()));
+        Values last = loop("row", index(0), rows, 1, initial, [&](Value row, ValueRange carries) {
+          Values next;
+          for (auto [number, column] : llvm::enumerate(columns)) {
+            Values yielded = inlineBody(op, row, column, [&](unsigned argument) {
+              if (argument == inputs) return carries[number];
+              if (!op.getShifts().empty()) return window(op, argument, row, column);
+              const Place &place = places.at(op.getInputs()[argument]);
+              return load(place, address(place, row, column, rows),
+                          op.getBody()->getArgument(argument).getType());
+            });
+            store(yielded[0], result, address(result, row, column, rows));
+            next.append(yielded.begin() + 1, yielded.end());
+          }
+          return next;
         });
-        store(yielded[0], result, address(result, row, column, rows));
-        next.append(yielded.begin() + 1, yielded.end());
-      }
-      return next;
-    });
-    if (std::optional<uint32_t> tail = op.getTail())
-      for (auto [carry, column] : llvm::zip(last, columns)) {
-        Value rounded = arith::AddIOp::create(*this, carry, word(carry.getType(), uint64_t{1} << (*tail - 1)));
-        store(arith::ShRUIOp::create(*this, rounded, word(carry.getType(), *tail)), result, address(result, rows, column));
-      }
-  });
+        if (std::optional<uint32_t> tail = op.getTail())
+          for (auto [carry, column] : llvm::zip(last, columns)) {
+            Value rounded = arith::AddIOp::create(
+                *this, carry, word(carry.getType(), uint64_t{1} << (*tail - 1)));
+            store(arith::ShRUIOp::create(*this, rounded, word(carry.getType(), *tail)), result,
+                  address(result, rows, column));
+          }
+      });
 }
 
 /// A square of words at a time. The local array has room for the last square's spare rows.
@@ -136,12 +159,15 @@ void LoopBuilder::emitTranspose(kernel::TransposeOp op, const Position &tile, co
     loop("row", index(0), rows, side, {}, [&](Value row, ValueRange) {
       Value count = min(sub(rows, row), index(side));
       if (from.packed) {
-        auto run = kernel::LoadRunOp::create(*this, SmallVector<Type>(side, type), from.buffer, address(from, row, item, rows), count);
-        for (int64_t step : llvm::seq(side)) store(run.getResult(step), to, address(to, add(row, index(step)), item));
+        auto run = kernel::LoadRunOp::create(*this, SmallVector<Type>(side, type), from.buffer,
+                                             address(from, row, item, rows), count);
+        for (int64_t step : llvm::seq(side))
+          store(run.getResult(step), to, address(to, add(row, index(step)), item));
         return Values();
       }
       Values words;
-      for (int64_t step : llvm::seq(side)) words.push_back(load(from, address(from, add(row, index(step)), item), type));
+      for (int64_t step : llvm::seq(side))
+        words.push_back(load(from, address(from, add(row, index(step)), item), type));
       kernel::StoreRunOp::create(*this, words, to.buffer, address(to, row, item, rows), count);
       return Values();
     });

@@ -19,12 +19,15 @@ int64_t bitsOf(Value limbs) { return cast<rns::LimbsType>(limbs.getType()).getBi
 
 int64_t bitsOf(poly::ElementType ring) { return bitLength(ring.getModulus() - 1); }
 
-LimbSum only(Value limbs, int64_t shift = 0) { return {.terms = {{.limbs = limbs, .shift = shift}}}; }
+LimbSum only(Value limbs, int64_t shift = 0) {
+  return {.terms = {{.limbs = limbs, .shift = shift}}};
+}
 
 } // namespace
 
 void LimbSum::add(const LimbSum &other, const BigInt &factor) {
-  for (const Term &term : other.terms) terms.push_back({term.limbs, term.shift, term.factor * factor});
+  for (const Term &term : other.terms)
+    terms.push_back({term.limbs, term.shift, term.factor * factor});
   addend += other.addend * factor;
 }
 
@@ -40,8 +43,9 @@ Value Lowering::reducedLimbs(Value element) {
   Value limbs;
   if (isPowerOfTwoRing(ring)) {
     Value z = element.getDefiningOp<poly::ReduceOp>().getInput();
-    limbs = z.getType() == ring ? reducedLimbs(z)
-                                : build(lowBits(z, type.getBits()), ring.getDegree(), type.getBits());
+    limbs = z.getType() == ring
+                ? reducedLimbs(z)
+                : build(lowBits(z, type.getBits()), ring.getDegree(), type.getBits());
   } else {
     auto rows = rns::ResiduesType::get(ring.getContext(), ring.getDegree(), rns::basisOf(ring),
                                        rns::Form::Coefficient);

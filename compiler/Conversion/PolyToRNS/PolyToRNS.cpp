@@ -48,11 +48,13 @@ Value Lowering::arrivingCopy(Value value) {
     callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
   SmallVector<Value> operands;
   for (auto [index, operand] : llvm::enumerate(op->getOperands()))
-    operands.push_back(inMemory(operand, callee ? !!callee.getArgAttr(index, poly::PolyDialect::kNtt)
-                                                : arrivesInNttForm(operand)));
+    operands.push_back(inMemory(operand, callee
+                                             ? !!callee.getArgAttr(index, poly::PolyDialect::kNtt)
+                                             : arrivesInNttForm(operand)));
   Operation *copy = builder.clone(*op);
   copy->setOperands(operands);
-  for (auto [old, fresh] : llvm::zip(op->getResults(), copy->getResults())) knownCopies[old] = fresh;
+  for (auto [old, fresh] : llvm::zip(op->getResults(), copy->getResults()))
+    knownCopies[old] = fresh;
   return knownCopies[value];
 }
 

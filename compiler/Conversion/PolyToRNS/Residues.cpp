@@ -94,7 +94,8 @@ Scaled Lowering::residuesOfLeaf(Value leaf, ResiduesType type) {
 
 Scaled Lowering::crt(Value z, ResiduesType type) {
   if (auto constant = z.getDefiningOp<poly::ConstantOp>()) {
-    Value one = rns::OneOp::create(builder, rns::LimbsType::get(z.getContext(), type.getDegree(), 1));
+    Value one =
+        rns::OneOp::create(builder, rns::LimbsType::get(z.getContext(), type.getDegree(), 1));
     return {rns::CrtOp::create(builder, type, one), constant.getValue()};
   }
   Interval range = bounds.of(z);

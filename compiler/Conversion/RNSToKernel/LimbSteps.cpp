@@ -31,7 +31,8 @@ public:
     Value low = wide ? mod::LowOp::create(body, mask.getType(), sum) : sum;
     Value limb = arith::AndIOp::create(body, low, mask);
     if (wide) return body.yield({limb, mod::WideShiftOp::create(body, sum, machine.limbBits)});
-    body.yield({limb, arith::ShRUIOp::create(body, sum, body.word(sum.getType(), machine.limbBits))});
+    body.yield(
+        {limb, arith::ShRUIOp::create(body, sum, body.word(sum.getType(), machine.limbBits))});
   }
 
 private:
@@ -45,7 +46,8 @@ private:
 
 kernel::ArrayType StepBuilder::boundaryLimbs(poly::ElementType ring) {
   bool packed = ring.getWordsPerCoefficient() * 64 > machine.wordBits();
-  return kernel::ArrayType::ofLimbs(degree, limbWord(), machine.wordBits()).with({.packed = packed});
+  return kernel::ArrayType::ofLimbs(degree, limbWord(), machine.wordBits())
+      .with({.packed = packed});
 }
 
 Value StepBuilder::recut(Value input, int64_t size, kernel::ArrayType result, int64_t bits,
@@ -95,7 +97,8 @@ Value StepBuilder::combine(rns::CombineOp op, ValueRange inputs) {
   if (addend != 0) {
     SmallVector<uint64_t> limbs;
     for (int64_t row : llvm::seq(rows))
-      limbs.push_back(floorMod(addend >> (row * machine.limbBits), powerOfTwo(machine.limbBits)).get_ui());
+      limbs.push_back(
+          floorMod(addend >> (row * machine.limbBits), powerOfTwo(machine.limbBits)).get_ui());
     addends = literal(limbWord(), limbs, 1);
   }
   Value bits = count(op.getType().getBits());
@@ -150,18 +153,21 @@ Value StepBuilder::icrt(rns::IcrtOp op, Value residues) {
   for (uint64_t prime : basis.getModuli())
     reciprocals.push_back(BigInt(powerOfTwo(machine.width + kQuotientBits) / prime).get_ui());
   Value reciprocalTable = literal(word, reciprocals, 1);
-  auto panel = kernel::ScanOp::create(*this, residues.getType(), residues, ValueRange(), ValueRange(),
-                                      count(basis.size()), "icrt", getI32IntegerAttr(kQuotientBits));
+  auto panel =
+      kernel::ScanOp::create(*this, residues.getType(), residues, ValueRange(), ValueRange(),
+                             count(basis.size()), "icrt", getI32IntegerAttr(kQuotientBits));
   BodyBuilder quotient(panel, {word, word});
   // Auxiliary primes are within a factor of 16 of their ceiling.
   const auto bits = static_cast<int>(kQuotientBits + llvm::Log2_32_Ceil(machine.headroom) + 4);
-  Value reciprocal = kernel::RowConstantOp::create(quotient, word, reciprocalTable, 0, 1,
-                                                   getI32IntegerAttr(bits));
-  quotient.yield({quotient.argument(0), mod::MulHiOp::create(quotient, quotient.argument(1),
-                                                             quotient.argument(0), reciprocal, machine.width)});
+  Value reciprocal =
+      kernel::RowConstantOp::create(quotient, word, reciprocalTable, 0, 1, getI32IntegerAttr(bits));
+  quotient.yield({quotient.argument(0),
+                  mod::MulHiOp::create(quotient, quotient.argument(1), quotient.argument(0),
+                                       reciprocal, machine.width)});
 
   const int64_t rows = rowsFor(op.getType()), terms = basis.size() + 1;
-  Value matrix = table("cofactors", word, basis.getModuli(), {machine.limbBits}, basis.size(), rows * terms);
+  Value matrix =
+      table("cofactors", word, basis.getModuli(), {machine.limbBits}, basis.size(), rows * terms);
   Value first;
   if (auto unused = static_cast<int64_t>(op.getUnusedBits()))
     first = count(std::max<int64_t>(0, unused / machine.limbBits - 2));

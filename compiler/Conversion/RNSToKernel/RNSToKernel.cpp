@@ -1,4 +1,5 @@
-// Values that cross a function's boundary keep their types: steps `view` them and `publish` to them.
+// Values that cross a function's boundary keep their types: steps `view` them and `publish` to
+// them.
 
 #include "compiler/Analysis/Rings.h"
 #include "compiler/Conversion/RNSToKernel/StepBuilder.h"

@@ -15,7 +15,8 @@ uint64_t residueOf(const BigInt &value, uint64_t modulus) {
 
 void appendWithCompanion(SmallVectorImpl<uint64_t> &words, uint64_t factor, uint64_t modulus,
                          unsigned width) {
-  words.append({factor, static_cast<uint64_t>((static_cast<__uint128_t>(factor) << width) / modulus)});
+  words.append(
+      {factor, static_cast<uint64_t>((static_cast<__uint128_t>(factor) << width) / modulus)});
 }
 
 } // namespace
@@ -67,7 +68,8 @@ Value StepBuilder::offset(rns::OffsetOp op, Value input) {
     words.push_back(residueOf(op.getValue(), modulus));
   Value addends = literal(word, words, 1);
   return map(op.getType(), input, [&](BodyBuilder &body) {
-    return body.add(body.argument(0), kernel::RowConstantOp::create(body, word, addends, 0, 1, nullptr));
+    return body.add(body.argument(0),
+                    kernel::RowConstantOp::create(body, word, addends, 0, 1, nullptr));
   });
 }
 
@@ -77,14 +79,17 @@ Value StepBuilder::transform(rns::ResiduesType type, Value input, Value scale) {
   for (auto [modulus, root] : llvm::zip(type.getBasis().getModuli(), type.getBasis().getRoots()))
     data.append({modulus, root});
   Value moduli = moduliTable(type.getBasis());
-  Value twiddles = table("twiddles", array.getMod().getWordType(), data,
-                         {array.getIndexBits(), array.getMod().getWidth(), machine.lastStages, machine.lanes},
-                         2, TwiddleLayout::rowWords(machine, array.getIndexBits()));
+  Value twiddles =
+      table("twiddles", array.getMod().getWordType(), data,
+            {array.getIndexBits(), array.getMod().getWidth(), machine.lastStages, machine.lanes}, 2,
+            TwiddleLayout::rowWords(machine, array.getIndexBits()));
   return kernel::TransformOp::create(*this, array, input, count(rowsFor(type)), moduli, twiddles,
                                      scale, scale ? "intt" : "ntt");
 }
 
-Value StepBuilder::ntt(rns::NttOp op, Value input) { return transform(op.getType(), input, nullptr); }
+Value StepBuilder::ntt(rns::NttOp op, Value input) {
+  return transform(op.getType(), input, nullptr);
+}
 
 Value StepBuilder::intt(rns::InttOp op, Value input) {
   rns::BasisAttr basis = op.getType().getBasis();
@@ -94,8 +99,8 @@ Value StepBuilder::intt(rns::InttOp op, Value input) {
   for (auto [prime, root] : llvm::zip(basis.getModuli(), basis.getRoots())) {
     BigInt divisor = degree;
     if (op.getType().getForm() == rns::Form::Weighted) divisor *= product / prime;
-    uint64_t factor =
-        mulMod(residueOf(op.getFactor(), prime), inverseMod(residueOf(divisor, prime), prime), prime);
+    uint64_t factor = mulMod(residueOf(op.getFactor(), prime),
+                             inverseMod(residueOf(divisor, prime), prime), prime);
     appendWithCompanion(words, factor, prime, type.getWidth());
     appendWithCompanion(words, mulMod(factor, powMod(root, degree / 2, prime), prime), prime,
                         type.getWidth());

@@ -23,7 +23,8 @@ public:
   Value pack(rns::PackOp op, Value limbs);
   Value one(rns::OneOp op);
   /// The low bits of the number in the first `size` rows of `input`, as `result`.
-  Value recut(Value input, int64_t size, kernel::ArrayType result, int64_t bits, llvm::StringRef role);
+  Value recut(Value input, int64_t size, kernel::ArrayType result, int64_t bits,
+              llvm::StringRef role);
   Value combine(rns::CombineOp op, mlir::ValueRange inputs);
   Value crt(rns::CrtOp op, Value limbs);
   Value icrt(rns::IcrtOp op, Value residues);
