@@ -33,6 +33,8 @@ def Kernel_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kBytes = "kernel.bytes";
     static constexpr ::llvm::StringLiteral kInPlace = "kernel.in_place";
     static constexpr ::llvm::StringLiteral kKeyGroup = "kernel.key_group";
+    /// On a result or an operand whose words have 32 bits.
+    static constexpr ::llvm::StringLiteral kNarrow = "kernel.narrow";
     /// On the module: the sizes of the two spaces.
     static constexpr ::llvm::StringLiteral kTableBytes = "kernel.table_bytes";
     static constexpr ::llvm::StringLiteral kWorkspaceBytes = "kernel.workspace_bytes";

@@ -24,4 +24,7 @@ int64_t degreeOf(mlir::Type type);
 /// The size at the boundary of a ring element, an i64 or an array of either.
 int64_t boundaryBytes(mlir::Type type);
 
+/// The bits of each word of such a value.
+unsigned boundaryWordBits(mlir::Type type);
+
 } // namespace hec::poly

@@ -46,9 +46,16 @@ def Poly_ElementType : TypeDef<Poly_Dialect, "Element"> {
   let description = [{
     `!poly.element<16, [97, 193], roots = [28, 8]>`. q is the product of the moduli. Roots are
     listed only where they differ from the smallest ones, so that equal rings are one type.
+
+    `word = 32`, written last, gives the ring rows of `uint32_t` at the boundary. It needs moduli of
+    at most 2^32, and changes no value.
   }];
   let parameters = (ins "int64_t":$degree, ArrayRefParameter<"BigAttr">:$moduli,
-                        ArrayRefParameter<"uint64_t">:$roots);
+                        ArrayRefParameter<"uint64_t">:$roots, "unsigned":$wordBits);
+  let builders = [TypeBuilder<(ins "int64_t":$degree, "::llvm::ArrayRef<BigAttr>":$moduli,
+                                   "::llvm::ArrayRef<uint64_t>":$roots), [{
+    return $_get($_ctxt, degree, moduli, roots, 64U);
+  }]>];
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
@@ -56,12 +63,14 @@ def Poly_ElementType : TypeDef<Poly_Dialect, "Element"> {
     static ElementType getCanonical(::llvm::function_ref<::mlir::InFlightDiagnostic()> emitError,
                                     ::mlir::MLIRContext *context, int64_t degree,
                                     ::llvm::ArrayRef<BigAttr> moduli,
-                                    ::llvm::ArrayRef<uint64_t> roots);
+                                    ::llvm::ArrayRef<uint64_t> roots, unsigned wordBits = 64);
     BigInt getModulus() const;
     /// Whether every modulus is a prime = 1 mod 2N, below 2^64.
     bool hasNtt() const;
     /// Whether the boundary layout is [moduli][N], and not [N][limbs].
     bool hasRows() const;
+    /// Whether every residue fits a word of so many bits.
+    bool fitsWords(unsigned bits) const;
     /// The moduli or limbs of one coefficient at the boundary.
     int64_t getWordsPerCoefficient() const;
     /// The primitive 2N-th root of each modulus, named or smallest. Needs `hasNtt()`.

@@ -20,10 +20,13 @@ namespace {
 using EmitError = function_ref<InFlightDiagnostic()>;
 
 constexpr int64_t kLargestDegree = 1 << 17;
-constexpr int64_t kWordBits = 64;
+constexpr unsigned kWordBits = 64;
+constexpr unsigned kNarrowWordBits = 32;
 
 /// Whether every residue fits one word, which 2^64 itself allows.
-bool fitsWord(const BigInt &modulus) { return bitLength(modulus - 1) <= kWordBits; }
+bool fitsWord(const BigInt &modulus, int64_t bits = kWordBits) {
+  return bitLength(modulus - 1) <= bits;
+}
 
 bool isNttPrime(BigAttr modulus, int64_t degree) {
   const BigInt &value = modulus.getValue();
@@ -79,6 +82,16 @@ LogicalResult verifyRoots(EmitError emitError, int64_t degree, ArrayRef<BigAttr>
   return success();
 }
 
+LogicalResult verifyWord(EmitError emitError, ArrayRef<BigAttr> moduli, unsigned bits) {
+  if (bits == kWordBits) return success();
+  if (bits != kNarrowWordBits) return emitError() << "a word has 32 or 64 bits, not " << bits;
+  for (BigAttr modulus : moduli)
+    if (!fitsWord(modulus.getValue(), bits))
+      return emitError() << "32-bit words need moduli of at most 2^32, not "
+                         << toString(modulus.getValue());
+  return success();
+}
+
 } // namespace
 
 void PolyDialect::registerTypesAndAttributes() {
@@ -101,10 +114,11 @@ void BigAttr::print(AsmPrinter &printer) const {
 }
 
 ElementType ElementType::getCanonical(EmitError emitError, MLIRContext *context, int64_t degree,
-                                      ArrayRef<BigAttr> moduli, ArrayRef<uint64_t> roots) {
-  if (failed(verify(emitError, degree, moduli, roots))) return {};
+                                      ArrayRef<BigAttr> moduli, ArrayRef<uint64_t> roots,
+                                      unsigned wordBits) {
+  if (failed(verify(emitError, degree, moduli, roots, wordBits))) return {};
   if (!roots.empty() && llvm::equal(roots, smallestRoots(degree, moduli))) roots = {};
-  return get(context, degree, moduli, roots);
+  return get(context, degree, moduli, roots, wordBits);
 }
 
 Type ElementType::parse(AsmParser &parser) {
@@ -122,13 +136,20 @@ Type ElementType::parse(AsmParser &parser) {
   if (parser.parseLess() || parser.parseInteger(degree) || parser.parseComma() ||
       parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseModulus))
     return {};
-  if (succeeded(parser.parseOptionalComma()) &&
-      (parser.parseKeyword("roots") || parser.parseEqual() ||
-       parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseRoot)))
+  bool hasMore = succeeded(parser.parseOptionalComma());
+  if (hasMore && succeeded(parser.parseOptionalKeyword("roots"))) {
+    if (parser.parseEqual() ||
+        parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseRoot))
+      return {};
+    hasMore = succeeded(parser.parseOptionalComma());
+  }
+  unsigned wordBits = kWordBits;
+  if (hasMore &&
+      (parser.parseKeyword("word") || parser.parseEqual() || parser.parseInteger(wordBits)))
     return {};
   if (parser.parseGreater()) return {};
   return getCanonical([&] { return parser.emitError(start); }, parser.getContext(), degree, moduli,
-                      roots);
+                      roots, wordBits);
 }
 
 void ElementType::print(AsmPrinter &printer) const {
@@ -141,12 +162,14 @@ void ElementType::print(AsmPrinter &printer) const {
     llvm::interleaveComma(getRoots(), printer);
     printer << ']';
   }
+  if (getWordBits() != kWordBits) printer << ", word = " << getWordBits();
   printer << '>';
 }
 
 LogicalResult ElementType::verify(EmitError emitError, int64_t degree, ArrayRef<BigAttr> moduli,
-                                  ArrayRef<uint64_t> roots) {
-  if (failed(verifyDegree(emitError, degree)) || failed(verifyModuli(emitError, moduli)))
+                                  ArrayRef<uint64_t> roots, unsigned wordBits) {
+  if (failed(verifyDegree(emitError, degree)) || failed(verifyModuli(emitError, moduli)) ||
+      failed(verifyWord(emitError, moduli, wordBits)))
     return failure();
   return roots.empty() ? success() : verifyRoots(emitError, degree, moduli, roots);
 }
@@ -162,6 +185,10 @@ bool ElementType::hasNtt() const {
 }
 
 bool ElementType::hasRows() const { return fitsWord(getModuli().front().getValue()); }
+
+bool ElementType::fitsWords(unsigned bits) const {
+  return llvm::all_of(getModuli(), [&](BigAttr m) { return fitsWord(m.getValue(), bits); });
+}
 
 int64_t ElementType::getWordsPerCoefficient() const {
   if (hasRows()) return std::ssize(getModuli());
@@ -191,10 +218,15 @@ int64_t poly::degreeOf(Type type) {
 }
 
 int64_t poly::boundaryBytes(Type type) {
-  constexpr int64_t kWordBytes = sizeof(uint64_t);
   if (auto array = dyn_cast<ArrayType>(type))
     return array.getSize() * boundaryBytes(array.getElementType());
   if (auto ring = dyn_cast<ElementType>(type))
-    return ring.getDegree() * ring.getWordsPerCoefficient() * kWordBytes;
-  return kWordBytes;
+    return ring.getDegree() * ring.getWordsPerCoefficient() * ring.getWordBits() / CHAR_BIT;
+  return sizeof(int64_t);
+}
+
+unsigned poly::boundaryWordBits(Type type) {
+  if (auto array = dyn_cast<ArrayType>(type)) type = array.getElementType();
+  auto ring = dyn_cast<ElementType>(type);
+  return ring ? ring.getWordBits() : kWordBits;
 }
