@@ -17,6 +17,10 @@ llvm::StringRef nameOf(Variant variant);
 
 void registerDialects(mlir::DialectRegistry &registry);
 
+/// Gives each ring whose moduli all fit rows of `uint32_t`. That changes a program's `Interface`,
+/// so it comes before that is read, and before `lower`.
+void narrowWords(mlir::ModuleOp module);
+
 /// Lowers a module of `poly` IR in place, as far as `stage`. Errors, and a remark for each
 /// fallback, go to the context's diagnostic handler.
 mlir::LogicalResult lower(mlir::ModuleOp module, Variant variant, const Schedule &schedule,

@@ -97,6 +97,13 @@ private:
     return builder.getBlock()->addArgument(words(), NameLoc::get(label));
   }
 
+  Value addParameter(StringRef role, Type type, Attribute name) {
+    Value buffer = addParameter(role, poly::boundaryBytes(type), name);
+    if (poly::boundaryWordBits(type) == 32)
+      attributes.back().set(KernelDialect::kNarrow, builder.getUnitAttr());
+    return buffer;
+  }
+
   MemRefType words() { return kernel::bufferOf(builder.getI64Type()); }
 
   void placeArguments() {
@@ -106,7 +113,7 @@ private:
       for (int64_t start : layout.drop_back()) results.push_back({key, start});
     } else {
       for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
-        results.push_back({addParameter("result", poly::boundaryBytes(type),
+        results.push_back({addParameter("result", type,
                                         function.getResultAttr(index, poly::PolyDialect::kName))});
     }
     auto slotOf = [&](BlockArgument argument) {
@@ -116,7 +123,7 @@ private:
     for (BlockArgument argument : body.getArguments())
       if (!slotOf(argument))
         parts[argument] = {
-            addParameter("operand", bytesOf(argument),
+            addParameter("operand", argument.getType(),
                          function.getArgAttr(argument.getArgNumber(), poly::PolyDialect::kName))};
     auto groups = function->getAttrOfType<DenseI64ArrayAttr>(RNSDialect::kKeyGroups);
     for (int64_t group : groups ? groups.asArrayRef() : ArrayRef<int64_t>()) {

@@ -85,7 +85,9 @@ struct Place {
   int64_t position;
   bool ntt;
 
-  int64_t offset() const { return position * (boundaryBytes(type) / 8); }
+  int64_t offset() const {
+    return position * (boundaryBytes(type) * CHAR_BIT / boundaryWordBits(type));
+  }
 };
 
 /// A polynomial, an i64, or either one that has not been loaded yet.
@@ -232,7 +234,8 @@ private:
     }
     operands.push_back(Basis{ring});
     if (place.ntt) operands.push_back(Words{"roots", ring.getNttRoots()});
-    call(direction + (place.ntt ? "ntt" : "rows"), operands);
+    call(direction + (place.ntt ? "ntt" : "rows") + (ring.getWordBits() == 32 ? "32" : ""),
+         operands);
   }
 
   void freeSlots() {

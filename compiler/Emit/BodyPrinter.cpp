@@ -25,6 +25,11 @@ bool isVector(Type type) {
   return wide ? wide.getLanes() > 1 : isa<VectorType>(type);
 }
 
+/// The C type of a vector of words, which also begins the names of its loads and stores.
+std::string vectorOf(Type type) {
+  return getElementTypeOrSelf(type).isInteger(32) ? "hec_vec32" : "hec_vec";
+}
+
 std::string spell(Type type) {
   if (type.isIndex()) return "int64_t ";
   if (type.isInteger(1)) return "bool ";
@@ -32,7 +37,7 @@ std::string spell(Type type) {
   if (auto buffer = dyn_cast<MemRefType>(type)) return spell(buffer.getElementType()) + "*";
   if (auto wide = dyn_cast<mod::WideType>(type))
     return formatv("hec_{0}wide{1} ", isVector(wide) ? "vec_" : "", wide.getWidth());
-  return getElementTypeOrSelf(type).isInteger(1) ? "hec_mask " : "hec_vec ";
+  return getElementTypeOrSelf(type).isInteger(1) ? "hec_mask " : vectorOf(type) + " ";
 }
 
 StringRef hintFor(Value value) {
@@ -200,7 +205,8 @@ std::string BodyPrinter::statementFor(Operation *operation) {
                text(op.getValue());
       })
       .Case([&](vector::StoreOp op) {
-        return formatv("hec_vec_{0}({1}, {2})", op.getNontemporal() ? "stream" : "store",
+        return formatv("{0}_{1}({2}, {3})", vectorOf(op.getVectorType()),
+                       op.getNontemporal() ? "stream" : "store",
                        addressOf(op.getBase(), op.getIndices()[0]), text(op.getValueToStore()))
             .str();
       })
@@ -211,8 +217,9 @@ std::string BodyPrinter::statementFor(Operation *operation) {
             .str();
       })
       .Case([&](kernel::ScatterOp op) {
-        return formatv("hec_vec_scatter({0}, {1}, {2})", addressOf(op.getBuffer(), op.getIndex()),
-                       text(op.getStride()), text(op.getValue()))
+        return formatv("{0}_scatter({1}, {2}, {3})", vectorOf(op.getValue().getType()),
+                       addressOf(op.getBuffer(), op.getIndex()), text(op.getStride()),
+                       text(op.getValue()))
             .str();
       })
       .Case([&](memref::PrefetchOp op) { return call("hec_prefetch", op.getOperands()); })
@@ -248,7 +255,7 @@ std::string BodyPrinter::expressionFor(Operation *operation) {
       .Case([&](memref::CastOp op) { return text(op.getSource()); })
       .Case<memref::LoadOp, vector::LoadOp, kernel::LookupOp>([&](Operation *op) {
         std::string address = addressOf(op->getOperand(0), op->getOperand(1));
-        return isVector(type) ? "hec_vec_load(" + address + ")" : address.substr(1);
+        return isVector(type) ? vectorOf(type) + "_load(" + address + ")" : address.substr(1);
       })
       .Case([&](vector::MaskedLoadOp op) {
         return formatv("hec_vec_load_masked({0}, {1}, {2})",
@@ -257,12 +264,12 @@ std::string BodyPrinter::expressionFor(Operation *operation) {
             .str();
       })
       .Case([&](kernel::GatherOp op) {
-        return formatv("hec_vec_gather({0}, {1})", addressOf(op.getBuffer(), op.getIndex()),
-                       text(op.getStride()))
+        return formatv("{0}_gather({1}, {2})", vectorOf(type),
+                       addressOf(op.getBuffer(), op.getIndex()), text(op.getStride()))
             .str();
       })
       .Case([&](vector::CreateMaskOp op) { return call("hec_mask_first", op.getOperands()); })
-      .Case([&](vector::BroadcastOp op) { return call("hec_vec_splat", op.getSource()); })
+      .Case([&](vector::BroadcastOp op) { return call(vectorOf(type) + "_splat", op.getSource()); })
       .Case([&](vector::ShuffleOp op) {
         return formatv("hec_vec_shuffle({0}, {1}, {2})", text(op.getV1()), text(op.getV2()),
                        llvm::make_range(op.getMask().begin(), op.getMask().end()))
@@ -292,6 +299,7 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
       .Case([&](arith::MinSIOp op) { return call("hec_min", op.getOperands()); })
       .Case([&](arith::MaxSIOp op) { return call("hec_max", op.getOperands()); })
       .Case<arith::IndexCastOp, arith::ExtUIOp, arith::TruncIOp>([&](auto op) {
+        if (isVector(op.getType())) return call(vectorOf(op.getType()) + "_convert", op.getIn());
         return "(" + StringRef(spell(op.getType())).rtrim().str() + ")" + operand(op.getIn());
       })
       .Default([](Operation *) { return ""; });

@@ -102,6 +102,7 @@ private:
             "{{.role = HEC_{0}, .bytes = {1}", role == "key" ? "PREPARED_KEY" : role.upper(),
             function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kBytes).getInt());
         if (function.getArgAttr(index, KernelDialect::kInPlace)) os << ", .in_place = true";
+        if (function.getArgAttr(index, KernelDialect::kNarrow)) os << ", .narrow = true";
         if (auto group = function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kKeyGroup))
           os << ", .key = " << group.getInt();
         os << "},\n";

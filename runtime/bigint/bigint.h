@@ -33,6 +33,17 @@ void hec_big_load_ntt(hec_context *context, int64_t result, const uint64_t *word
 void hec_big_store_ntt(hec_context *context, int64_t input, uint64_t *words, int64_t offset,
                        const uint64_t *moduli, int64_t count, const uint64_t *roots);
 
+// The last four, with rows of uint32_t.
+void hec_big_load_rows32(hec_context *context, int64_t result, const void *words, int64_t offset,
+                         int64_t degree, const uint64_t *moduli, int64_t count);
+void hec_big_store_rows32(hec_context *context, int64_t input, void *words, int64_t offset,
+                          const uint64_t *moduli, int64_t count);
+void hec_big_load_ntt32(hec_context *context, int64_t result, const void *words, int64_t offset,
+                        int64_t degree, const uint64_t *moduli, int64_t count,
+                        const uint64_t *roots);
+void hec_big_store_ntt32(hec_context *context, int64_t input, void *words, int64_t offset,
+                         const uint64_t *moduli, int64_t count, const uint64_t *roots);
+
 void hec_big_store_word(hec_context *context, uint64_t value, uint64_t *words, int64_t offset);
 
 void hec_big_constant(hec_context *context, int64_t result, int64_t degree, const uint64_t *value,

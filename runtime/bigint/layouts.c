@@ -158,6 +158,54 @@ void hec_big_store_ntt(hec_context *context, int64_t input, uint64_t *words, int
     evaluate(context, words + offset + row * poly->degree, poly->degree, moduli[row], roots[row]);
 }
 
+// These two go through rows of uint64_t. `roots` is null unless the rows are in NTT form.
+static void load_narrow(hec_context *context, int64_t result, const uint32_t *words, int64_t degree,
+                        const uint64_t *moduli, int64_t count, const uint64_t *roots) {
+  if (hec_failed(context)) return;
+  uint64_t *rows = hec_big_allocate(context, count * degree, sizeof(uint64_t));
+  if (!rows) return;
+  for (int64_t i = 0; i < count * degree; ++i) rows[i] = words[i];
+  if (roots)
+    hec_big_load_ntt(context, result, rows, 0, degree, moduli, count, roots);
+  else
+    hec_big_load_rows(context, result, rows, 0, degree, moduli, count);
+  free(rows);
+}
+
+static void store_narrow(hec_context *context, int64_t input, uint32_t *words,
+                         const uint64_t *moduli, int64_t count, const uint64_t *roots) {
+  const hec_big_poly *poly = hec_big_get(context, input);
+  uint64_t *rows = poly ? hec_big_allocate(context, count * poly->degree, sizeof(uint64_t)) : NULL;
+  if (!rows) return;
+  if (roots)
+    hec_big_store_ntt(context, input, rows, 0, moduli, count, roots);
+  else
+    hec_big_store_rows(context, input, rows, 0, moduli, count);
+  for (int64_t i = 0; i < count * poly->degree; ++i) words[i] = (uint32_t)rows[i];
+  free(rows);
+}
+
+void hec_big_load_rows32(hec_context *context, int64_t result, const void *words, int64_t offset,
+                         int64_t degree, const uint64_t *moduli, int64_t count) {
+  load_narrow(context, result, (const uint32_t *)words + offset, degree, moduli, count, NULL);
+}
+
+void hec_big_store_rows32(hec_context *context, int64_t input, void *words, int64_t offset,
+                          const uint64_t *moduli, int64_t count) {
+  store_narrow(context, input, (uint32_t *)words + offset, moduli, count, NULL);
+}
+
+void hec_big_load_ntt32(hec_context *context, int64_t result, const void *words, int64_t offset,
+                        int64_t degree, const uint64_t *moduli, int64_t count,
+                        const uint64_t *roots) {
+  load_narrow(context, result, (const uint32_t *)words + offset, degree, moduli, count, roots);
+}
+
+void hec_big_store_ntt32(hec_context *context, int64_t input, void *words, int64_t offset,
+                         const uint64_t *moduli, int64_t count, const uint64_t *roots) {
+  store_narrow(context, input, (uint32_t *)words + offset, moduli, count, roots);
+}
+
 void hec_big_store_word(hec_context *context, uint64_t value, uint64_t *words, int64_t offset) {
   if (!hec_failed(context)) words[offset] = value;
 }

@@ -33,9 +33,10 @@ static uintptr_t address_of(const batch *call, size_t parameter, size_t item) {
   return (uintptr_t)call->arguments[parameter] + item * call->function->parameters[parameter].bytes;
 }
 
-static hec_status check_buffer(const void *buffer) {
+static hec_status check_buffer(const void *buffer, const hec_parameter *parameter) {
   if (!buffer) return HEC_ERROR_NULL_POINTER;
-  return (uintptr_t)buffer % sizeof(uint64_t) ? HEC_ERROR_MISALIGNED : HEC_OK;
+  size_t word = parameter->narrow ? sizeof(uint32_t) : sizeof(uint64_t);
+  return (uintptr_t)buffer % word ? HEC_ERROR_MISALIGNED : HEC_OK;
 }
 
 static bool is_key(const hec_key *key, const hec_variant *variant, size_t group) {
@@ -59,7 +60,7 @@ static void restrict_order(batch *call, size_t result, size_t operand) {
 static hec_status check(batch *call, const hec_variant *variant) {
   const hec_parameter *parameters = call->function->parameters;
   for (size_t i = 0; i < call->function->parameter_count; ++i) {
-    hec_status status = check_buffer(call->arguments[i]);
+    hec_status status = check_buffer(call->arguments[i], &parameters[i]);
     if (status != HEC_OK) return status;
     if (parameters[i].role == HEC_PREPARED_KEY) {
       if (!is_key(call->arguments[i], variant, parameters[i].key)) return HEC_ERROR_WRONG_KEY;
@@ -141,7 +142,7 @@ hec_status hec_call(hec_context *context, size_t function, const void *const *ar
 static hec_status fill_key(hec_context *context, const void *const *keys, hec_key *key) {
   const hec_function *preparer = &context->variant->preparers[key->group];
   for (size_t i = 1; i < preparer->parameter_count; ++i) {
-    hec_status status = check_buffer(keys[i - 1]);
+    hec_status status = check_buffer(keys[i - 1], &preparer->parameters[i]);
     if (status != HEC_OK) return status;
   }
   key->size = preparer->parameters[0].bytes;

@@ -23,6 +23,8 @@ typedef struct hec_parameter {
   bool in_place;
   // A prepared key's place in `hec_variant.preparers`.
   size_t key;
+  // Whether its words have 32 bits, so that a 4-byte boundary will do.
+  bool narrow;
 } hec_parameter;
 
 typedef struct hec_function {

@@ -4,7 +4,7 @@ const char *hec_status_message(hec_status status) {
   switch (status) {
   case HEC_OK: return "success";
   case HEC_ERROR_NULL_POINTER: return "a pointer is null";
-  case HEC_ERROR_MISALIGNED: return "a buffer does not start on an 8-byte boundary";
+  case HEC_ERROR_MISALIGNED: return "a buffer is not aligned to the size of its words";
   case HEC_ERROR_RESULTS_OVERLAP: return "two results overlap";
   case HEC_ERROR_BATCH_OVERLAP:
     return "in either order, a result of the batch would overwrite an operand of a later item";

@@ -16,10 +16,9 @@ HEC_INLINE int64_t hec_min(int64_t a, int64_t b) { return a < b ? a : b; }
 HEC_INLINE int64_t hec_max(int64_t a, int64_t b) { return a > b ? a : b; }
 
 // The word may lie past the end of the array, so its address is computed as a number.
-HEC_INLINE void hec_prefetch(const uint64_t *words, int64_t index) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch((const void *)((uintptr_t)words + (uintptr_t)index * sizeof *words), 0, 2);
-}
+#define hec_prefetch(words, index)                                                                 \
+  __builtin_prefetch((const void *)((uintptr_t)(words) + (uintptr_t)(index) * sizeof *(words)), 0, \
+                     2)
 
 HEC_INLINE uint64_t hec_mul_lo64(uint64_t sum, uint64_t a, uint64_t b) { return sum + a * b; }
 

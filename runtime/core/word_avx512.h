@@ -16,6 +16,14 @@ HEC_INLINE hec_vec hec_vec_load(const uint64_t *at) { return *(const hec_vec_una
 HEC_INLINE void hec_vec_store(uint64_t *at, hec_vec x) { *(hec_vec_unaligned *)at = x; }
 HEC_INLINE hec_mask hec_mask_first(int64_t count) { return (hec_mask)((1U << count) - 1); }
 
+// Eight words of a row of uint32_t. They are only moved: arithmetic is on 64-bit lanes.
+typedef uint32_t hec_vec32 __attribute__((vector_size(32)));
+typedef uint32_t hec_vec32_unaligned __attribute__((vector_size(32), aligned(4), may_alias));
+
+HEC_INLINE hec_vec32 hec_vec32_splat(uint32_t x) { return (hec_vec32){x, x, x, x, x, x, x, x}; }
+HEC_INLINE hec_vec32 hec_vec32_load(const uint32_t *at) { return *(const hec_vec32_unaligned *)at; }
+HEC_INLINE void hec_vec32_store(uint32_t *at, hec_vec32 x) { *(hec_vec32_unaligned *)at = x; }
+
 #ifdef HEC_EMULATE_AVX512
 #include "core/word_avx512_twins.h"
 #else
@@ -65,6 +73,21 @@ HEC_INLINE hec_vec hec_vec_gather(const uint64_t *at, int64_t stride) {
 
 HEC_INLINE void hec_vec_scatter(uint64_t *at, int64_t stride, hec_vec x) {
   _mm512_i64scatter_epi64(at, hec_vec_steps(stride), (__m512i)x, 8);
+}
+
+HEC_INLINE hec_vec hec_vec_convert(hec_vec32 x) {
+  return (hec_vec)_mm512_cvtepu32_epi64((__m256i)x);
+}
+HEC_INLINE hec_vec32 hec_vec32_convert(hec_vec x) {
+  return (hec_vec32)_mm512_cvtepi64_epi32((__m512i)x);
+}
+
+HEC_INLINE hec_vec32 hec_vec32_gather(const uint32_t *at, int64_t stride) {
+  return (hec_vec32)_mm512_i64gather_epi32(hec_vec_steps(stride), at, 4);
+}
+
+HEC_INLINE void hec_vec32_scatter(uint32_t *at, int64_t stride, hec_vec32 x) {
+  _mm512_i64scatter_epi32(at, hec_vec_steps(stride), (__m256i)x, 4);
 }
 #endif
 

@@ -53,4 +53,17 @@ HEC_TWIN void hec_vec_scatter(uint64_t *at, int64_t stride, hec_vec x) {
   HEC_EACH_LANE at[lane * stride] = x[lane];
 }
 
+HEC_TWIN hec_vec hec_vec_convert(hec_vec32 x) { return __builtin_convertvector(x, hec_vec); }
+HEC_TWIN hec_vec32 hec_vec32_convert(hec_vec x) { return __builtin_convertvector(x, hec_vec32); }
+
+HEC_TWIN hec_vec32 hec_vec32_gather(const uint32_t *at, int64_t stride) {
+  hec_vec32 x = hec_vec32_splat(0);
+  HEC_EACH_LANE x[lane] = at[lane * stride];
+  return x;
+}
+
+HEC_TWIN void hec_vec32_scatter(uint32_t *at, int64_t stride, hec_vec32 x) {
+  HEC_EACH_LANE at[lane * stride] = x[lane];
+}
+
 #endif

@@ -44,9 +44,9 @@ static void prepare(hec_context *context, void *const *arguments) {
   memcpy(arguments[0], arguments[1], NARROW);
 }
 
-#define OUT(bytes) {HEC_RESULT, bytes, false, 0}
-#define IN(bytes) {HEC_OPERAND, bytes, false, 0}
-#define KEY(group) {HEC_PREPARED_KEY, NARROW, false, group}
+#define OUT(bytes) {HEC_RESULT, bytes, false, 0, false}
+#define IN(bytes) {HEC_OPERAND, bytes, false, 0, false}
+#define KEY(group) {HEC_PREPARED_KEY, NARROW, false, group, false}
 
 static const hec_parameter KEYGEN[] = {OUT(NARROW), OUT(NARROW), OUT(WIDE), OUT(WIDE), IN(SMALL),
                                        IN(NARROW),  IN(SMALL),   IN(WIDE),  IN(SMALL)};

@@ -44,7 +44,8 @@ __attribute__((no_sanitize("address", "thread"))) static size_t marks_left(hec_c
 }
 
 int main(void) {
-  const hec_parameter parameters[] = {{HEC_RESULT, 16, false, 0}, {HEC_OPERAND, 16, false, 0}};
+  const hec_parameter parameters[] = {{HEC_RESULT, 16, false, 0, false},
+                                      {HEC_OPERAND, 16, false, 0, false}};
   const hec_function functions[] = {{"open", leak, 2, parameters, false},
                                     {"secret", leak, 2, parameters, true}};
   const hec_variant variant = {.workspace_bytes = WORKSPACE_WORDS * sizeof(uint64_t),
