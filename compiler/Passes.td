@@ -16,7 +16,8 @@ def GroupKeys : HecPass<"group-keys", "Declares a preparer for each group of key
 
 def OutlineFallback : HecPass<"outline-fallback",
     "Moves what has no word-level lowering into `poly.bigint` functions", ["::hec::rns::RNSDialect"]> {
-  let options = [Option<"everything", "everything", "bool", "false", "Move whole functions">];
+  let options = [Option<"everything", "everything", "bool", "false", "Move whole functions">,
+                 Option<"refuse", "refuse", "bool", "false", "Report errors instead: a device has no GMP">];
 }
 
 def VerifySecrets : HecPass<"verify-secrets",
@@ -34,9 +35,20 @@ def RNSToKernel : HecPass<"rns-to-kernel",
     "Gives each operation its axes and a scalar body that reduces after every step",
     [Arith, Kernel]>;
 
-def ReorderLoops : HecPass<"reorder-loops", "Turns CRT and iCRT into tiled matrix products">;
+def ReorderLoops : HecPass<"reorder-loops", "Turns CRT and iCRT into tiled matrix products"> {
+  let options = [Option<"crt", "crt", "bool", "true", "Tile the CRT">,
+                 Option<"icrt", "icrt", "bool", "true", "Tile the iCRT">,
+                 Option<"privateSum", "private-sum", "bool", "false",
+                        "Keep an untiled iCRT's sum in each lane's own memory">];
+}
 
 def TransposeLayouts : HecPass<"transpose-layouts", "Picks the layout of every intermediate">;
+
+def SplitTransforms : HecPass<"split-transforms",
+    "Cuts each NTT into the parts that a GPU runs as separate kernels", [Arith]> {
+  let options = [ListOption<"radix", "radix", "unsigned", "The radices, as for select-radix">,
+                 Option<"kernels", "kernels", "std::string", [{"2d"}], "2d, hybrid or passes">];
+}
 
 def OutlineKernels : HecPass<"outline-kernels",
     "Groups steps into kernels, and merges kernels that differ only in counts and tables"> {
@@ -44,13 +56,17 @@ def OutlineKernels : HecPass<"outline-kernels",
 }
 
 def SelectRadix : HecPass<"select-radix", "Splits each NTT into passes", [Arith]> {
-  let options = [Option<"radix", "radix", "unsigned", "0", "The largest radix; 0 for the target's">];
+  let options = [ListOption<"radix", "radix", "unsigned",
+                            "The radices from the lowest pass up, repeated; none for the target's">];
 }
 
 def FuseElementwise : HecPass<"fuse-elementwise",
     "Moves element-wise steps into their neighbours' loads and stores">;
 
-def DelayModulo : HecPass<"delay-modulo", "Keeps only the reductions that the bounds need">;
+def DelayModulo : HecPass<"delay-modulo", "Keeps only the reductions that the bounds need"> {
+  let options = [Option<"reduceEvery", "reduce-every", "unsigned", "0",
+                        "The most terms that a CRT sums before it reduces; 0 for no limit">];
+}
 
 def CheckBounds : HecPass<"check-bounds", "Refuses steps in which a word could overflow">;
 
@@ -68,3 +84,9 @@ def ExpandModular : HecPass<"expand-modular", "Rewrites modular operations as wo
 
 def MapLanes : HecPass<"map-lanes", "Runs a tile's items in order, and its lanes as vectors",
     [Arith, "::mlir::vector::VectorDialect"]>;
+
+def MapThreads : HecPass<"map-threads", "Gives tiles to a GPU's blocks, and items to its warps",
+    [Arith, Kernel]> {
+  let options = [Option<"strided", "strided", "bool", "false",
+                        "Run kernels with private sums in few blocks, which stride over the tiles">];
+}

@@ -15,7 +15,8 @@ namespace {
 void addRnsPasses(PassManager &passes, Variant variant) {
   passes.addPass(createGroupKeys());
   passes.addPass(createCSEPass());
-  passes.addPass(createOutlineFallback({.everything = variant == Variant::Gmp}));
+  passes.addPass(createOutlineFallback(
+      {.everything = variant == Variant::Gmp, .refuse = variant == Variant::Cuda}));
   // The oracle runs secrets too: it makes no promise about time.
   if (variant != Variant::Gmp) passes.addPass(createVerifySecrets());
   passes.addPass(createLiftRings());
@@ -25,27 +26,35 @@ void addRnsPasses(PassManager &passes, Variant variant) {
 }
 
 /// Steps, their schedules, and the kernels that they form.
-void addKernelPasses(PassManager &passes, const Schedule &schedule) {
+void addKernelPasses(PassManager &passes, Variant variant, const Schedule &schedule) {
   passes.addPass(createRNSToKernel());
-  if (schedule.reorder) passes.addPass(createReorderLoops());
+  passes.addPass(
+      createReorderLoops({.crt = schedule.reorder,
+                          .icrt = schedule.reorder && schedule.icrt == "tiled",
+                          .privateSum = schedule.icrt == "local" || schedule.icrt == "strided"}));
   if (schedule.transpose) passes.addPass(createTransposeLayouts());
+  if (variant == Variant::Cuda)
+    passes.addPass(
+        createSplitTransforms({.radix = schedule.radix, .kernels = schedule.nttKernels}));
   passes.addPass(createOutlineKernels({.fuse = schedule.fuse}));
   passes.addPass(createSelectRadix({.radix = schedule.radix}));
   if (schedule.delayModulo) {
     passes.addPass(createFuseElementwise());
-    passes.addPass(createDelayModulo());
+    passes.addPass(createDelayModulo({.reduceEvery = schedule.reduceEvery}));
   }
   passes.addPass(createCheckBounds());
 }
 
 /// Loops over memory, mapped to the target.
-void addLoopPasses(PassManager &passes) {
+void addLoopPasses(PassManager &passes, Variant variant, const Schedule &schedule) {
   passes.addPass(createPolyToBigint());
   passes.addPass(createKernelToLoops());
   passes.addPass(createPlanMemory());
   passes.addPass(createExpandModular());
   passes.addPass(createCSEPass());
-  passes.addPass(createMapLanes());
+  passes.addPass(variant == Variant::Cuda
+                     ? createMapThreads({.strided = schedule.icrt == "strided"})
+                     : createMapLanes());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createCSEPass());
   passes.addPass(createVerifySecrets());
@@ -54,7 +63,7 @@ void addLoopPasses(PassManager &passes) {
 } // namespace
 
 StringRef nameOf(Variant variant) {
-  constexpr std::array<StringLiteral, 3> kNames = {"avx512", "c", "gmp"};
+  constexpr std::array<StringLiteral, 4> kNames = {"avx512", "c", "gmp", "cuda"};
   return kNames[static_cast<size_t>(variant)];
 }
 
@@ -66,10 +75,12 @@ void registerDialects(DialectRegistry &registry) {
 
 LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, Stage stage) {
   module->setAttr(Machine::kTarget, StringAttr::get(module.getContext(), nameOf(variant)));
+  if (schedule.accumulate == "carry")
+    module->setAttr(Machine::kCarry, UnitAttr::get(module.getContext()));
   PassManager passes(module.getContext());
   if (stage >= Stage::Rns) addRnsPasses(passes, variant);
-  if (stage >= Stage::Kernel) addKernelPasses(passes, schedule);
-  if (stage >= Stage::Loops) addLoopPasses(passes);
+  if (stage >= Stage::Kernel) addKernelPasses(passes, variant, schedule);
+  if (stage >= Stage::Loops) addLoopPasses(passes, variant, schedule);
   return passes.run(module);
 }
 

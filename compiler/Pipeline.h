@@ -9,7 +9,7 @@
 namespace hec {
 
 /// One code path of a target. The target `cpu` holds `Avx512` and `C`.
-enum class Variant : uint8_t { Avx512, C, Gmp };
+enum class Variant : uint8_t { Avx512, C, Gmp, Cuda };
 
 enum class Stage : uint8_t { Poly, Rns, Kernel, Loops };
 

@@ -16,6 +16,17 @@ constexpr std::array kSwitches = {
     Switch{"reorder", &Schedule::reorder}, Switch{"delay_modulo", &Schedule::delayModulo},
     Switch{"fuse", &Schedule::fuse}, Switch{"transpose", &Schedule::transpose}};
 
+struct Choice {
+  StringLiteral name;
+  std::string Schedule::*member;
+  StringLiteral words;
+};
+
+constexpr std::array kChoices = {
+    Choice{"accumulate", &Schedule::accumulate, "wide, carry"},
+    Choice{"icrt", &Schedule::icrt, "tiled, shared, local, strided"},
+    Choice{"ntt_kernels", &Schedule::nttKernels, "2d, hybrid, passes"}};
+
 constexpr unsigned kLargestRadix = 32;
 
 Error badValue(StringRef name, StringRef value, StringRef choices) {
@@ -31,24 +42,46 @@ Error Schedule::set(StringRef name, StringRef value) {
     this->*choice.member = value == "on";
     return Error::success();
   }
-  if (name == "radix") {
-    unsigned number = 0;
-    if (value != "auto" && (value.getAsInteger(10, number) || number < 2 ||
-                            number > kLargestRadix || !isPowerOf2_32(number)))
-      return badValue(name, value, "2, 4, 8, 16, 32 or auto");
-    radix = number;
+  for (const Choice &choice : kChoices) {
+    if (name != choice.name) continue;
+    if (!is_contained(split(choice.words, ", "), value))
+      return badValue(name, value, ("one of " + choice.words).str());
+    this->*choice.member = value;
     return Error::success();
   }
-  auto names = map_range(kSwitches, [](const Switch &choice) { return StringRef(choice.name); });
+  if (name == "radix") {
+    radix.clear();
+    if (value == "auto") return Error::success();
+    for (StringRef part : split(value, 'x'))
+      if (unsigned &number = radix.emplace_back(); part.getAsInteger(10, number) || number < 2 ||
+                                                   number > kLargestRadix || !isPowerOf2_32(number))
+        return badValue(name, value, "2, 4, 8, 16, 32 or auto, or a mix such as 8x4");
+    return radix.empty() ? badValue(name, value, "2, 4, 8, 16, 32 or auto") : Error::success();
+  }
+  if (name == "reduce_every") {
+    reduceEvery = 0;
+    if (value != "auto" && (value.getAsInteger(10, reduceEvery) || reduceEvery == 0))
+      return badValue(name, value, "a positive number or auto");
+    return Error::success();
+  }
+  SmallVector<StringRef> names;
+  for (const Switch &choice : kSwitches) names.push_back(choice.name);
+  for (const Choice &choice : kChoices) names.push_back(choice.name);
   return createStringError("there is no schedule '" + name + "'; the schedules are " +
-                           join(names, ", ") + " and radix");
+                           join(names, ", ") + ", reduce_every and radix");
 }
 
 std::string Schedule::str() const {
   SmallVector<std::string> choices;
   for (const Switch &choice : kSwitches)
     if (!(this->*choice.member)) choices.push_back((choice.name + "=off").str());
-  if (radix) choices.push_back("radix=" + std::to_string(radix));
+  for (const Choice &choice : kChoices)
+    if (this->*choice.member != Schedule().*choice.member)
+      choices.push_back((choice.name + "=" + this->*choice.member).str());
+  if (reduceEvery) choices.push_back("reduce_every=" + utostr(reduceEvery));
+  if (!radix.empty())
+    choices.push_back("radix=" +
+                      join(map_range(radix, [](unsigned number) { return utostr(number); }), "x"));
   return join(choices, " ");
 }
 

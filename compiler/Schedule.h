@@ -1,6 +1,7 @@
 // The choices that `--schedule` makes. None of them changes a result bit.
 #pragma once
 
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
@@ -11,8 +12,12 @@ struct Schedule {
   bool delayModulo = true;
   bool fuse = true;
   bool transpose = true;
-  /// The largest NTT radix; 0 leaves it to the target.
-  unsigned radix = 0;
+  /// The NTT's radices from the lowest pass up, repeated; none leaves them to the target.
+  llvm::SmallVector<unsigned> radix;
+  /// The most terms that a CRT sums before it reduces; 0 leaves it to the bounds.
+  unsigned reduceEvery = 0;
+  /// Each is one of the words that Schedule.cpp lists; the first is the default.
+  std::string accumulate = "wide", icrt = "tiled", nttKernels = "2d";
 
   /// The error lists the names or values that exist.
   llvm::Error set(llvm::StringRef name, llvm::StringRef value);

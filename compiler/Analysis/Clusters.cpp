@@ -31,6 +31,12 @@ bool needsPrevious(Step step) {
          });
 }
 
+/// The lowest index bit that a step couples. A GPU's tile holds one part of an NTT.
+unsigned lowestBitOf(Operation *step) {
+  auto transform = dyn_cast<kernel::TransformOp>(step);
+  return transform ? transform.getLow() : 0;
+}
+
 class Clusterer {
 public:
   Clusterer(func::FuncOp function, bool fuse) : fuse(fuse) {
@@ -60,8 +66,12 @@ private:
 
   bool canShare(Operation *producer, Operation *consumer) const {
     auto from = dyn_cast<Step>(producer), to = dyn_cast<Step>(consumer);
-    if (!from || !to || runsByResidue(from) != runsByResidue(to)) return false;
-    return fuse || (!runsByResidue(to) && (to.getRole() != "crt" || from.getRole() == "unpack"));
+    if (!from || !to || runsByResidue(from) != runsByResidue(to) ||
+        lowestBitOf(from) != lowestBitOf(to))
+      return false;
+    if (fuse) return true;
+    if (runsByResidue(to)) return from.getRole() == to.getRole() && to.getRole() != "pointwise";
+    return to.getRole() != "crt" || from.getRole() == "unpack";
   }
 
   /// Each operation runs as early as it can; neighbours that then run together form a cluster.

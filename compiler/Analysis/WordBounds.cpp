@@ -13,13 +13,13 @@ constexpr StringLiteral kWideFactor = "a factor may not fit the multiplier";
 
 BigInt ceilDiv(const BigInt &a, const BigInt &b) { return (a + b - 1) / b; }
 
-/// With 52 bits, the two halves are summed apart in 64-bit words.
-unsigned capacityOf(Type wide) {
-  unsigned width = cast<mod::WideType>(wide).getWidth();
-  return width == 52 ? 112 : 2 * width;
-}
-
 } // namespace
+
+/// With 52 bits, the two halves are summed apart in 64-bit words.
+unsigned WordBounds::capacityOf(Type wide) {
+  auto type = cast<mod::WideType>(wide);
+  return type.getWidth() == 52 ? 112 : type.getWords() * type.getWidth();
+}
 
 WordBounds::WordBounds(kernel::Step step) : result(step.getOutputType()) {
   if (result.getMod()) ceiling = result.getMod().getCeiling();
@@ -74,8 +74,12 @@ StringRef WordBounds::deriveModular(Operation *op) {
         first <= ceiling * reduce.getFrom() && reduce.getFrom() <= result.getMod().getHeadroom();
     return covered ? "" : "its input may be above the bound that it reduces from";
   }
-  if (isa<mod::MontgomeryOp>(op))
-    return define(op, (ceilDiv(first, ceiling << width) + 1) * ceiling, width);
+  if (auto montgomery = dyn_cast<mod::MontgomeryOp>(op)) {
+    BigInt limit = first;
+    for (unsigned word = 1; word < montgomery.getInput().getType().getWords(); ++word)
+      limit = ceilDiv(limit, powerOfTwo(width)) + ceiling;
+    return define(op, ceilDiv(limit, ceiling) * ceiling, width);
+  }
   define(op, 2 * ceiling, width);
   return first <= powerOfTwo(width) ? "" : kWideFactor;
 }

@@ -13,6 +13,9 @@ public:
   /// Bounds the arguments of the step's body from the types of its arrays; any carry is zero.
   explicit WordBounds(kernel::Step step);
 
+  /// The bits that a `!mod.wide` holds.
+  static unsigned capacityOf(mlir::Type wide);
+
   /// The value is less than this.
   const BigInt &limitOf(mlir::Value value) const { return limits.at(value); }
   void setLimit(mlir::Value value, const BigInt &limit) { limits[value] = limit; }

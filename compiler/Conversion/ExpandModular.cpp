@@ -28,11 +28,15 @@ public:
   Value expand(mod::FromCompanionOp op) { return high(word(1), op.getCompanion(), multiple(1)); }
 
   Value expand(mod::MontgomeryOp op) {
-    Value cancelling =
-        low(word(0), mod::LowOp::create(*this, type, op.getInput()), modulus.getInverse());
-    Value upper =
-        mod::LowOp::create(*this, type, mod::WideShiftOp::create(*this, op.getInput(), width));
-    return sub(add(upper, multiple(1)), high(word(0), cancelling, multiple(1)));
+    Value sum = op.getInput();
+    for (unsigned words = op.getInput().getType().getWords();; --words) {
+      Value cancelling = low(word(0), mod::LowOp::create(*this, type, sum), modulus.getInverse());
+      Value upper = mod::WideShiftOp::create(*this, sum, width);
+      Value taken = high(word(0), cancelling, multiple(1));
+      if (words == 2) return sub(add(mod::LowOp::create(*this, type, upper), multiple(1)), taken);
+      sum = mod::WideAddOp::create(
+          *this, upper, mod::WidenOp::create(*this, sum.getType(), sub(multiple(1), taken)));
+    }
   }
 
   Value expand(mod::ReduceOp op) {

@@ -22,7 +22,9 @@ std::optional<int64_t> findRows(TableOp whole, TableOp part) {
     return std::nullopt;
   const size_t size = part.getData().size();
   for (size_t first = 0; first + size <= whole.getData().size(); first += whole.getRowData())
-    if (whole.getData().slice(first, size) == part.getData()) return first / whole.getRowData();
+    if (auto start = static_cast<int64_t>(first / whole.getRowData()) * rowBytes(whole);
+        start == alignToLine(start) && whole.getData().slice(first, size) == part.getData())
+      return first / whole.getRowData();
   return std::nullopt;
 }
 

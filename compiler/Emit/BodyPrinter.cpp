@@ -30,14 +30,9 @@ std::string vectorOf(Type type) {
   return getElementTypeOrSelf(type).isInteger(32) ? "hec_vec32" : "hec_vec";
 }
 
-std::string spell(Type type) {
-  if (type.isIndex()) return "int64_t ";
-  if (type.isInteger(1)) return "bool ";
-  if (type.isInteger()) return formatv("uint{0}_t ", type.getIntOrFloatBitWidth());
-  if (auto buffer = dyn_cast<MemRefType>(type)) return spell(buffer.getElementType()) + "*";
-  if (auto wide = dyn_cast<mod::WideType>(type))
-    return formatv("hec_{0}wide{1} ", isVector(wide) ? "vec_" : "", wide.getWidth());
-  return getElementTypeOrSelf(type).isInteger(1) ? "hec_mask " : vectorOf(type) + " ";
+/// A third word makes `wide32` into `wide32x3`.
+std::string suffixOf(mod::WideType wide) {
+  return std::to_string(wide.getWidth()) + (wide.getWords() == 3 ? "x3" : "");
 }
 
 StringRef hintFor(Value value) {
@@ -99,6 +94,16 @@ std::string identifier(StringRef prefix, StringRef symbol) {
   return name;
 }
 
+std::string BodyPrinter::spell(Type type) const {
+  if (type.isIndex()) return cuda ? "int " : "int64_t ";
+  if (type.isInteger(1)) return "bool ";
+  if (type.isInteger()) return formatv("uint{0}_t ", type.getIntOrFloatBitWidth());
+  if (auto buffer = dyn_cast<MemRefType>(type)) return spell(buffer.getElementType()) + "*";
+  if (auto wide = dyn_cast<mod::WideType>(type))
+    return formatv("hec_{0}wide{1} ", isVector(wide) ? "vec_" : "", suffixOf(wide));
+  return getElementTypeOrSelf(type).isInteger(1) ? "hec_mask " : vectorOf(type) + " ";
+}
+
 /// Every name ends in a number, so none is a keyword or a name of the runtime's.
 std::string BodyPrinter::declare(Value value) {
   std::string hint = identifier("", hintFor(value));
@@ -133,9 +138,16 @@ LogicalResult BodyPrinter::print(Operation *op) {
   if (isa<scf::ForOp>(op)) return printLoop(op);
   if (isa<scf::IfOp>(op)) return printBranch(op);
   if (isa<scf::YieldOp>(op)) return printYield(op), success();
-  if (isa<kernel::LaunchOp>(op)) return printLaunch(op), success();
+  if (isa<kernel::LaunchOp>(op) && !cuda) return printLaunch(op), success();
   if (isa<func::ReturnOp>(op)) return success();
-  std::string code = op->getNumResults() == 1 ? expressionFor(op) : statementFor(op);
+  if (auto array = dyn_cast<memref::AllocaOp>(op)) {
+    declare(array);
+    os << spell(array.getType().getElementType()) << text(array) << "["
+       << array.getType().getNumElements() << "];\n";
+    return success();
+  }
+  std::string code = cuda ? cudaCodeFor(op) : "";
+  if (code.empty()) code = op->getNumResults() == 1 ? expressionFor(op) : statementFor(op);
   if (code.empty()) return op->emitOpError("has no spelling in C");
   if (op->getNumResults() == 0)
     os << code << ";\n";
@@ -157,7 +169,9 @@ LogicalResult BodyPrinter::printLoop(Operation *op) {
   }
   Value index = loop.getInductionVar();
   std::string declaration = declare(index);
-  os << formatv("HEC_LOOP for ({0} = {1}; {2} < {3}; {2} += {4}) {{\n", declaration,
+  auto unroll = loop->getAttrOfType<IntegerAttr>(kernel::KernelDialect::kUnroll);
+  os << (unroll ? formatv("HEC_UNROLL({0})", unroll.getInt()).str() : "HEC_LOOP");
+  os << formatv(" for ({0} = {1}; {2} < {3}; {2} += {4}) {{\n", declaration,
                 text(loop.getLowerBound()), text(index), operand(loop.getUpperBound()),
                 text(loop.getStep()));
   raw_indented_ostream::DelimitedScope scope(os, "", "}\n");
@@ -288,7 +302,8 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
       })
       .Case([&](arith::CmpIOp op) {
         if (op.getPredicate() != arith::CmpIPredicate::ult) return std::string();
-        return formatv("(uint64_t){0} < (uint64_t){1}", operand(op.getLhs()), operand(op.getRhs()))
+        return formatv("({0}){1} < ({0}){2}", cuda ? "unsigned" : "uint64_t", operand(op.getLhs()),
+                       operand(op.getRhs()))
             .str();
       })
       .Case([&](arith::SelectOp op) {
@@ -296,7 +311,9 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
                        operand(op.getFalseValue()))
             .str();
       })
-      .Case([&](arith::MinSIOp op) { return call("hec_min", op.getOperands()); })
+      .Case([&](arith::MinSIOp op) {
+        return call(cuda ? "hec_lesser" : "hec_min", op.getOperands());
+      })
       .Case([&](arith::MaxSIOp op) { return call("hec_max", op.getOperands()); })
       .Case<arith::IndexCastOp, arith::ExtUIOp, arith::TruncIOp>([&](auto op) {
         if (isVector(op.getType())) return call(vectorOf(op.getType()) + "_convert", op.getIn());
@@ -313,9 +330,10 @@ std::string BodyPrinter::primitiveFor(Operation *op) {
   const Type first = op->getOperand(0).getType();
   auto wide = dyn_cast<mod::WideType>(isa<mod::WidenOp>(op) ? op->getResult(0).getType() : first);
   auto stated = op->getAttrOfType<IntegerAttr>("width");
-  int64_t width = wide     ? wide.getWidth()
-                  : stated ? stated.getInt()
-                           : getElementTypeOrSelf(first).getIntOrFloatBitWidth();
+  std::string width =
+      wide ? suffixOf(wide)
+           : std::to_string(stated ? stated.getInt()
+                                   : getElementTypeOrSelf(first).getIntOrFloatBitWidth());
   std::string code = call(
       formatv("hec_{0}{1}{2}", isVector(first) ? "vec_" : "", op->getName().stripDialect(), width),
       op->getOperands());

@@ -14,13 +14,16 @@ std::string identifier(llvm::StringRef prefix, llvm::StringRef symbol);
 class BodyPrinter {
 public:
   /// `kernels` numbers the kernels that may be launched.
-  BodyPrinter(mlir::raw_indented_ostream &os, const llvm::StringMap<int64_t> &kernels)
-      : os(os), kernels(kernels) {}
+  BodyPrinter(mlir::raw_indented_ostream &os, const llvm::StringMap<int64_t> &kernels, bool cuda)
+      : os(os), kernels(kernels), cuda(cuda) {}
 
   /// Names `value`, and returns its type and name as a declaration starts.
   std::string declare(mlir::Value value);
 
   mlir::LogicalResult print(mlir::Block &block);
+
+  /// Opens the definition of a CUDA kernel, and names its arguments.
+  void printCudaKernelHead(mlir::Operation *kernel);
 
 private:
   mlir::LogicalResult print(mlir::Operation *op);
@@ -28,6 +31,10 @@ private:
   mlir::LogicalResult printBranch(mlir::Operation *op);
   void printYield(mlir::Operation *op);
   void printLaunch(mlir::Operation *op);
+  std::string spell(mlir::Type type) const;
+  /// In CudaSpelling.cpp. Empty where CUDA spells the operation as C does.
+  std::string cudaCodeFor(mlir::Operation *op);
+  std::string cudaSpanOf(mlir::Value buffer);
   std::string statementFor(mlir::Operation *op);
   std::string expressionFor(mlir::Operation *op);
   std::string arithmeticFor(mlir::Operation *op);
@@ -45,6 +52,7 @@ private:
 
   mlir::raw_indented_ostream &os;
   const llvm::StringMap<int64_t> &kernels;
+  bool cuda;
   llvm::DenseMap<mlir::Value, Text> texts;
   llvm::StringMap<unsigned> nameCounts;
 };

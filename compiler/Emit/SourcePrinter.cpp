@@ -26,11 +26,15 @@ int64_t numberOn(Operation *op, StringRef name) {
 class SourcePrinter {
 public:
   SourcePrinter(ModuleOp module, raw_ostream &out)
-      : module(module), os(out), target(module->getAttrOfType<StringAttr>(Machine::kTarget)) {}
+      : module(module), os(out), target(module->getAttrOfType<StringAttr>(Machine::kTarget)),
+        cuda(target == "cuda") {}
 
   LogicalResult print(StringRef symbol) {
     os << "#include \"core/program.h\"\n#include \"core/tables.h\"\n";
-    os << "#include \"core/" << (target == "avx512" ? "word_avx512" : "word") << ".h\"\n";
+    if (cuda)
+      os << "#include \"cuda/launch.h\"\n#include \"cuda/word.h\"\n";
+    else
+      os << "#include \"core/" << (target == "avx512" ? "word_avx512" : "word") << ".h\"\n";
     if (needsBigint(module)) os << "#include \"bigint/bigint.h\"\n";
     os << "\n";
     for (auto global : module.getOps<memref::GlobalOp>()) printData(global);
@@ -65,14 +69,20 @@ private:
 
   LogicalResult printKernel(func::FuncOp kernel) {
     kernels.try_emplace(kernel.getName(), kernels.size());
-    localBytes = std::max(localBytes, numberOn(kernel, KernelDialect::kLocalBytes));
+    if (!cuda) localBytes = std::max(localBytes, numberOn(kernel, KernelDialect::kLocalBytes));
     const bool byResidue = kernel->getAttrOfType<StringAttr>(KernelDialect::kTasks) == "residue";
     os << formatv("\n// Degree {0}. A task is {1}.\n", numberOn(kernel, KernelDialect::kDegree),
                   byResidue ? "one residue row" : "a tile of coefficients");
+    if (cuda) {
+      BodyPrinter body(os, kernels, cuda);
+      body.printCudaKernelHead(kernel);
+      Scope scope(os, "", "}\n");
+      return body.print(kernel.front());
+    }
     os << "static void " << identifier("kernel_", kernel.getName())
        << "(const hec_argument *arguments, int64_t first, int64_t last, void *local) {\n";
     Scope scope(os, "", "}\n");
-    BodyPrinter body(os, kernels);
+    BodyPrinter body(os, kernels, cuda);
     for (BlockArgument argument : kernel.getArguments())
       if (!argument.use_empty())
         os << formatv("{0} = arguments[{1}].{2};\n", body.declare(argument),
@@ -84,11 +94,16 @@ private:
 
   /// A function that generated code or the runtime calls by name.
   LogicalResult printDirect(func::FuncOp function) {
-    BodyPrinter body(os, kernels);
+    BodyPrinter body(os, kernels, cuda);
     os << "\nstatic void " << identifier("run_", function.getName()) << "(hec_context *context";
     for (Value argument : function.getArguments()) os << ", " << body.declare(argument);
     Scope scope(os, ") {\n", "}\n");
     os << "(void)context;\n";
+    if (cuda && function->hasAttr(KernelDialect::kBuildsTables))
+      for (func::FuncOp kernel : kernelsOf(module))
+        os << formatv("hec_cuda_allow_shared(context, {0}, {1});\n",
+                      identifier("kernel_", kernel.getName()),
+                      numberOn(kernel, KernelDialect::kLocalBytes));
     return body.print(function.front());
   }
 
@@ -107,16 +122,17 @@ private:
           os << ", .key = " << group.getInt();
         os << "},\n";
       }
-      if (function.getNumArguments() == 0) os << "{0},\n";
+      if (function.getNumArguments() == 0) os << "{.role = HEC_OPERAND},\n";
     }
     os << "\nstatic void " << identifier("run_", function.getName())
        << "(hec_context *context, void *const *arguments)";
     Scope scope(os, " {\n", "}\n");
-    BodyPrinter body(os, kernels);
+    BodyPrinter body(os, kernels, cuda);
     os << "(void)context, (void)arguments;\n";
     for (BlockArgument argument : function.getArguments())
       if (!argument.use_empty())
-        os << body.declare(argument) << " = arguments[" << argument.getArgNumber() << "];\n";
+        os << body.declare(argument) << " = (uint64_t *)arguments[" << argument.getArgNumber()
+           << "];\n";
     return body.print(function.front());
   }
 
@@ -142,7 +158,7 @@ private:
                 preparerList = printFunctions("preparers", preparers);
     os << "\nstatic const char *const names_of_kernels[] = {";
     for (func::FuncOp kernel : kernelsOf(module)) os << "\"" << kernel.getName() << "\", ";
-    os << "NULL};\n\nconst hec_variant " << symbol;
+    os << "NULL};\n\n" << (cuda ? "extern \"C\" " : "") << "const hec_variant " << symbol;
     Scope fields(os, " = {\n", "};\n");
     os << formatv(
         ".name = \"{0}\",\n.table_bytes = {1},\n.workspace_bytes = {2},\n.local_bytes = {3},\n",
@@ -157,6 +173,7 @@ private:
   ModuleOp module;
   raw_indented_ostream os;
   StringAttr target;
+  bool cuda;
   llvm::StringMap<int64_t> kernels;
   int64_t localBytes = 0;
 };

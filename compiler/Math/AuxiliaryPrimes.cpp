@@ -1,6 +1,5 @@
 #include "compiler/Math/AuxiliaryPrimes.h"
 
-#include "dialects/Kernel/Kernel.h"
 #include "dialects/Support/Primes.h"
 
 namespace hec {
@@ -20,12 +19,12 @@ AuxiliaryPrimes::AuxiliaryPrimes(const Machine &machine, int64_t degree)
     : degree(degree), ceiling(BigInt(powerOfTwo(machine.width) / machine.headroom).get_ui()) {}
 
 rns::BasisAttr AuxiliaryPrimes::covering(mlir::MLIRContext *context, const BigInt &magnitude) {
+  if (bitLength(magnitude) > kMaxBits) return {};
   const BigInt needed = 4 * magnitude;
   while (products.empty() || products.back() <= needed) {
     std::optional<uint64_t> next =
-        nttPrimeBelow(primes.empty() ? ceiling : primes.back(), ceiling / 16, degree);
-    // The iCRT's quotient is one more term.
-    if (!next || std::ssize(primes) + 1 == kernel::kMaxCarryingTerms) return {};
+        nttPrimeBelow(primes.empty() ? ceiling : primes.back(), ceiling >> kSpreadBits, degree);
+    if (!next) return {};
     primes.push_back(*next);
     roots.push_back(anyRoot(*next, degree));
     products.emplace_back((products.empty() ? BigInt(1) : products.back()) * *next);

@@ -10,9 +10,15 @@ namespace hec {
 /// one table of twiddles serve them all.
 class AuxiliaryPrimes {
 public:
+  /// The widest product, on every target. At degree 2^17 there are few more 30-bit primes than
+  /// this.
+  static constexpr int64_t kMaxBits = 11000;
+  /// No prime is more than this many bits below the first.
+  static constexpr unsigned kSpreadBits = 6;
+
   AuxiliaryPrimes(const Machine &machine, int64_t degree);
 
-  /// The shortest prefix whose product exceeds 4 * magnitude; null if an iCRT cannot take so many.
+  /// The shortest prefix whose product exceeds 4 * magnitude; null past `kMaxBits`.
   rns::BasisAttr covering(mlir::MLIRContext *context, const BigInt &magnitude);
 
 private:

@@ -36,13 +36,44 @@ constexpr Machine kPortable = {.lanes = 1,
                                .gap = 8,
                                .blockBits = 12};
 
+// 26-bit limbs let 255 products with a 30-bit residue add up in 64 bits, one instruction each.
+constexpr Machine kCuda = {.lanes = 32,
+                           .width = 32,
+                           .headroom = 4,
+                           .limbBits = 26,
+                           .registerRows = 8,
+                           .registerVectors = 2,
+                           .tile = 64,
+                           .innerStages = 3,
+                           .outerStages = 4,
+                           .lastStages = 3,
+                           .gap = 0,
+                           .blockBits = 9,
+                           .warps = 8,
+                           .matrixRows = 8};
+
 constexpr unsigned kLeastHeadroom = 4;
+
+Machine cudaFor(int64_t degree, bool addsWithCarry) {
+  constexpr int64_t kLargestRadix = 32, kLargestSingleKernel = 2048;
+  Machine machine = kCuda;
+  machine.lanes = std::clamp<int64_t>(degree / kLargestRadix, 1, machine.lanes);
+  machine.tile = machine.registerVectors * machine.lanes;
+  if (machine.lanes == 1) machine.lastStages = 0;
+  if (degree <= kLargestSingleKernel) machine.blockBits = llvm::Log2_64(degree);
+  if (addsWithCarry) {
+    machine.limbBits = 32;
+    machine.sumWords = 3;
+  }
+  return machine;
+}
 
 } // namespace
 
 Machine Machine::of(Operation *op, int64_t degree) {
   auto module = isa<ModuleOp>(op) ? cast<ModuleOp>(op) : op->getParentOfType<ModuleOp>();
   auto target = module->getAttrOfType<StringAttr>(kTarget);
+  if (target && target == "cuda") return cudaFor(degree, module->hasAttr(kCarry));
   Machine machine = !target || target == "avx512" ? kAvx512 : kPortable;
   // The last pass of an NTT transposes a square of lanes.
   if (degree < int64_t{machine.lanes} * machine.lanes) machine = kPortable;

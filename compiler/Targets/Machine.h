@@ -25,13 +25,23 @@ struct Machine {
   int64_t gap;
   /// The index bits of a block of an NTT, which fits the nearest memory.
   unsigned blockBits;
+  /// On a GPU, the groups of lanes that share a tile and its local memory.
+  unsigned warps = 1;
+  /// The rows of a matrix that are stored term by term, for one wide load to fetch.
+  int64_t matrixRows = 1;
+  /// The words of a wide sum: 3 adds with carry.
+  unsigned sumWords = 2;
 
   /// The name of the module's attribute that names the target.
   static constexpr llvm::StringLiteral kTarget = "hec.target";
+  /// The module's unit attribute for `accumulate=carry`.
+  static constexpr llvm::StringLiteral kCarry = "hec.add_with_carry";
 
   /// The machine that runs polynomials of `degree` in the module around `op`.
   static Machine of(mlir::Operation *op, int64_t degree);
 
+  bool hasThreads() const { return warps > 1; }
+  bool hasVectors() const { return lanes > 1 && !hasThreads(); }
   unsigned laneBits() const { return llvm::Log2_32(lanes); }
   unsigned wordBits() const { return width <= 32 ? 32 : 64; }
 

@@ -195,7 +195,7 @@ private:
 
   Type spread(Type type) {
     if (auto wide = dyn_cast<mod::WideType>(type))
-      return getType<mod::WideType>(wide.getWidth(), lanes);
+      return getType<mod::WideType>(wide.getWidth(), lanes, wide.getWords());
     return type.isInteger(32) || type.isInteger(64) ? VectorType::get(lanes, type) : type;
   }
 

@@ -16,7 +16,7 @@ Value BodyBuilder::word(Type type, uint64_t value) {
 }
 
 Value BodyBuilder::wideZero(unsigned width) {
-  return mod::WidenOp::create(*this, getType<mod::WideType>(width, 1),
+  return mod::WidenOp::create(*this, getType<mod::WideType>(width, 1, 2),
                               word(mod::wordFor(getContext(), width), 0));
 }
 

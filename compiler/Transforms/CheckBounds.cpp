@@ -16,9 +16,6 @@ namespace {
 using kernel::ArrayType;
 using kernel::Step;
 
-/// The low halves of more 52-bit products could overflow their word.
-constexpr uint32_t kMaxSummedTerms = 1024;
-
 LogicalResult refuse(Operation *op, const Twine &why) {
   return op->emitOpError() << "could overflow: " << why;
 }
@@ -96,8 +93,11 @@ LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
       .Case([&](kernel::ContractOp op) {
         if (launches.largest(op.getTerms()) > op.getMaxTerms() ||
             op.getChunk().value_or(op.getMaxTerms()) >
-                (op.carries() ? kernel::kMaxCarryingTerms : kMaxSummedTerms))
+                (op.carries() ? kernel::kMaxCarryingTerms : kernel::kMaxSummedTerms))
           return refuse(op, "it sums too many terms");
+        if (WordBounds(op).limitOf(op.getBody()->getArgument(0)) >
+            powerOfTwo(WordBounds::capacityOf(op.getSumType())))
+          return refuse(op, "its sum may not fit");
         return success();
       })
       .Case([&](kernel::ScanOp op) {

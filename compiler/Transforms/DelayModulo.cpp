@@ -54,13 +54,13 @@ void mergeProducts(mod::AddOp add) {
       mod::MontgomeryOp::create(builder, add.getType(), sum, add.getModulus()).getResult());
 }
 
-/// Lets a CRT sum as many terms as its reduction can take.
-void widenChunk(kernel::ContractOp contract) {
+/// Lets a CRT sum as many terms as its reduction can take, up to `most`.
+void widenChunk(kernel::ContractOp contract, uint64_t most) {
   mod::ModulusType modulus = contract.getType().getMod();
-  const unsigned slack =
-      modulus.getWidth() - cast<ArrayType>(contract.getInputs()[0].getType()).getLimb();
+  const unsigned slack = modulus.getWidth() * (contract.getSumType().getWords() - 1) -
+                         cast<ArrayType>(contract.getInputs()[0].getType()).getLimb();
   auto termsWithin = [&](uint64_t multiple) {
-    return std::min<uint64_t>(multiple << std::min(slack, 10U), 1024);
+    return std::min(multiple << std::min(slack, 10U), most);
   };
   if (contract.getMaxTerms() > termsWithin(modulus.getHeadroom() - 1))
     return contract.setChunk(termsWithin(modulus.getHeadroom() - 1 - kLazy));
@@ -175,7 +175,7 @@ private:
   WordBounds bounds;
 };
 
-void delay(Step step) {
+void delay(Step step, unsigned reduceEvery) {
   if (!step.getOutputType().getMod() || !step->getNumRegions()) return;
   if (isa<kernel::ScanOp>(*step))
     return step.getOutput().setType(
@@ -186,20 +186,23 @@ void delay(Step step) {
     reduce.erase();
   }
   if (auto contract = dyn_cast<kernel::ContractOp>(*step); contract && contract.getChunk())
-    widenChunk(contract);
+    widenChunk(contract, std::min(reduceEvery ? reduceEvery : kernel::kMaxSummedTerms,
+                                  kernel::kMaxSummedTerms));
   llvm::for_each(body.getOps<mod::AddOp>(), mergeProducts);
   eraseDead(body);
   Placer(step).run();
 }
 
 struct DelayModulo : impl::DelayModuloBase<DelayModulo> {
+  using Base::Base;
+
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     DenseMap<std::pair<Attribute, Type>, func::FuncOp> specialised;
     DenseMap<Attribute, OwningOpRef<func::FuncOp>> originals;
     for (func::FuncOp host : hostFunctions(getOperation()))
       for (Operation &op : host.front()) {
-        if (auto step = dyn_cast<Step>(op)) delay(step);
+        if (auto step = dyn_cast<Step>(op)) delay(step, reduceEvery);
         auto launch = dyn_cast<kernel::LaunchOp>(op);
         if (!launch) continue;
         // A kernel that is launched on other bounds gets a copy.
@@ -220,9 +223,9 @@ struct DelayModulo : impl::DelayModuloBase<DelayModulo> {
       }
   }
 
-  static void specialise(func::FuncOp kernel, TypeRange inputs) {
+  void specialise(func::FuncOp kernel, TypeRange inputs) {
     for (auto [argument, type] : llvm::zip(kernel.getArguments(), inputs)) argument.setType(type);
-    llvm::for_each(kernel.getOps<Step>(), delay);
+    for (Step step : kernel.getOps<Step>()) delay(step, reduceEvery);
     kernel.setType(FunctionType::get(kernel.getContext(), inputs,
                                      kernel.front().getTerminator()->getOperandTypes()));
   }

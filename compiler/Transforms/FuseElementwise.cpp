@@ -1,6 +1,7 @@
 // The first half of delayed-modulo fusion: a word that stays in a register needs no store, no load
 // and, once `delay-modulo` has run, seldom a reduction.
 
+#include "compiler/Analysis/Kernels.h"
 #include "compiler/Passes.h"
 #include "compiler/Transforms/BodyBuilder.h"
 
@@ -25,7 +26,14 @@ bool canFuse(MapOp producer, MapOp consumer) {
   if (!llvm::all_equal(producer->getUsers()) || (producer.getSpan() && consumer.getSpan()))
     return false;
   if (!producer.getSpan() && !consumer.getSpan()) return true;
-  return sizeOf(producer.getSpan() ? consumer : producer) <= kMaxRepeatedOperations;
+  MapOp pass = producer.getSpan() ? producer : consumer;
+  MapOp elementwise = pass == producer ? consumer : producer;
+  // Threads that each hold neighbouring words reach memory in that order through shared memory.
+  if (Machine machine = machineOf(pass); machine.hasThreads() &&
+                                         pass.getLow() < machine.lastStages &&
+                                         !elementwise.getType().getInterleaved())
+    return false;
+  return sizeOf(elementwise) <= kMaxRepeatedOperations;
 }
 
 /// The words that `map` yields, given the words of each array.

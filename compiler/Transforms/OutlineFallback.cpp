@@ -30,7 +30,10 @@ bool lacksWords(Type type) {
 
 class Outliner {
 public:
-  explicit Outliner(ModuleOp module) : symbols(module), builder(module.getContext()) {}
+  Outliner(ModuleOp module, bool refuse)
+      : symbols(module), builder(module.getContext()), refuse(refuse) {}
+
+  bool refused = false;
 
   void outlineWhole(func::FuncOp function) {
     func::FuncOp callee = function.clone();
@@ -89,8 +92,13 @@ private:
     return primes.covering(product.getContext(), magnitude) ? "" : "a product this wide";
   }
 
-  static void remark(Location loc, StringRef what) {
-    emitRemark(loc) << what << " has no word-level lowering, so it runs on GMP";
+  void remark(Location loc, StringRef what) {
+    if (!refuse)
+      emitRemark(loc) << what << " has no word-level lowering, so it runs on GMP";
+    else if (!std::exchange(refused, true))
+      emitError(loc) << what
+                     << " has no word-level lowering, and a device cannot fall back on GMP; "
+                        "compile it for a CPU target";
   }
 
   void declare(func::FuncOp callee) {
@@ -194,6 +202,7 @@ private:
 
   SymbolTable symbols;
   OpBuilder builder;
+  bool refuse;
   CoefficientBounds bounds;
   std::map<int64_t, AuxiliaryPrimes> chains;
   DenseMap<Attribute, func::FuncOp> callees;
@@ -203,7 +212,7 @@ struct OutlineFallback : impl::OutlineFallbackBase<OutlineFallback> {
   using Base::Base;
 
   void runOnOperation() override {
-    Outliner outliner(getOperation());
+    Outliner outliner(getOperation(), refuse);
     SmallVector<func::FuncOp> functions = hostFunctions(getOperation());
     for (func::FuncOp function : functions) {
       if (function->hasAttr(rns::RNSDialect::kPrepares)) continue;
@@ -213,6 +222,7 @@ struct OutlineFallback : impl::OutlineFallbackBase<OutlineFallback> {
         outliner.outlineUnsupported(function);
     }
     llvm::for_each(functions, eraseUnused);
+    if (outliner.refused) signalPassFailure();
   }
 };
 

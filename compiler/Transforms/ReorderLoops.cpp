@@ -14,12 +14,18 @@ namespace hec {
 namespace {
 
 struct ReorderLoops : impl::ReorderLoopsBase<ReorderLoops> {
+  using Base::Base;
+
   void runOnOperation() override {
-    getOperation().walk([](kernel::ContractOp op) {
+    getOperation().walk([&](kernel::ContractOp op) {
+      if (!(op.carries() ? icrt : crt)) return op.setPrivateSum(op.carries() && privateSum);
       const Machine machine = machineOf(op);
       int64_t vectors = std::min(machine.registerVectors, machine.tile / machine.lanes);
       // A multiplier wider than the machine's is pieced together in spare registers.
-      int64_t rows = op.getSumType().getWidth() > machine.width ? 1 : machine.registerRows;
+      int64_t rows = op.getSumType().getWidth() > machine.width && machine.hasVectors()
+                         ? 1
+                         : machine.registerRows;
+      if (op.getSumType().getWidth() > machine.width && machine.hasThreads()) vectors = 1;
       op.setTile(ArrayRef{rows, vectors});
     });
   }

@@ -2,6 +2,7 @@
 // index bits in registers and runs the butterflies across those bits.
 
 #include "compiler/Analysis/Kernels.h"
+#include "compiler/Math/NttPlan.h"
 #include "compiler/Passes.h"
 #include "compiler/Transforms/BodyBuilder.h"
 
@@ -13,35 +14,6 @@ namespace hec {
 
 namespace {
 
-struct Bits {
-  unsigned low, count;
-};
-
-struct NttPass {
-  /// `stages` lies within `held`.
-  Bits held, stages;
-};
-
-/// From the lowest bits up, which is the order of the inverse transform.
-SmallVector<NttPass> planFor(const Machine &machine, unsigned indexBits, unsigned radix) {
-  const unsigned inner = radix ? llvm::Log2_32(radix) : machine.innerStages;
-  const unsigned outer = radix ? inner : machine.outerStages;
-  SmallVector<NttPass> plan;
-  unsigned done = 0;
-  // Below the lanes' bits, a pass holds a whole square whatever its radix.
-  while (done < machine.lastStages) {
-    unsigned count = std::min(inner, machine.lastStages - done);
-    plan.push_back({.held = {0, machine.lastStages}, .stages = {done, count}});
-    done += count;
-  }
-  while (done < indexBits) {
-    Bits bits = {done, indexBits - done <= outer ? indexBits - done : inner};
-    plan.push_back({bits, bits});
-    done += bits.count;
-  }
-  return plan;
-}
-
 class PassBuilder {
 public:
   PassBuilder(kernel::TransformOp transform, kernel::MapOp map)
@@ -51,7 +23,7 @@ public:
         modulus(body.readModulus(transform.getModuli(), map.getType().getMod())),
         words(body.getBlock()->getArguments()) {}
 
-  void build(Bits stages) {
+  void build(BitRange stages) {
     for (unsigned step : llvm::seq(stages.count))
       buildStage(stages.low + (transform.getScale() ? step : stages.count - 1 - step));
     body.yield(words);
@@ -92,21 +64,18 @@ private:
   SmallVector<Value> words;
 };
 
-void expand(kernel::TransformOp transform, unsigned radix) {
-  kernel::ArrayType result = transform.getType();
-  SmallVector<NttPass> plan = planFor(machineOf(transform), result.getIndexBits(), radix);
+void expand(kernel::TransformOp transform, ArrayRef<unsigned> radices) {
+  const Machine machine = machineOf(transform);
+  SmallVector<NttPass> plan =
+      transform.getPlan()
+          ? passesOf(machine, transform.getLow(), *transform.getPlan())
+          : passesOf(machine, 0, planStages(machine, transform.getType().getIndexBits(), radices));
   Value array = transform.getInputs()[0];
-  auto input = cast<kernel::ArrayType>(array.getType());
   if (!transform.getScale()) std::ranges::reverse(plan);
-  // Arrays between passes are padded wherever `transpose-layouts` has run.
-  const bool padded = input.getPadded() || result.getPadded();
   OpBuilder builder(transform);
   for (auto [index, pass] : llvm::enumerate(plan)) {
-    kernel::ArrayType type = result;
-    if (index + 1 < plan.size()) {
-      bool withinSquare = pass.held.low == 0 && plan[index + 1].held.low == 0;
-      type = result.with({.padded = padded, .interleaved = padded && withinSquare});
-    }
+    kernel::ArrayType type = index + 1 < plan.size() ? typeBetween(transform, pass, plan[index + 1])
+                                                     : transform.getType();
     auto map = kernel::MapOp::create(builder, transform.getLoc(), type, array, transform.getRows(),
                                      transform.getRole(), pass.held.low, pass.held.count);
     PassBuilder(transform, map).build(pass.stages);
@@ -121,7 +90,7 @@ struct SelectRadix : impl::SelectRadixBase<SelectRadix> {
   using Base::Base;
 
   void runOnOperation() override {
-    getOperation().walk([&](kernel::TransformOp transform) { expand(transform, radix); });
+    getOperation().walk([&](kernel::TransformOp transform) { expand(transform, *radix); });
   }
 };
 

@@ -66,9 +66,10 @@ public:
       Value array = op.getResult(0);
       const Machine machine = Machine::of(&op, typeOf(array).getDegree());
       const bool vectors = machine.lanes > 1;
-      array.setType(typeOf(array).with({.padded = true,
-                                        .interleaved = vectors && !inNaturalOrder.isMarked(array),
-                                        .streamed = vectors && large && isa<Step>(op)}));
+      array.setType(
+          typeOf(array).with({.padded = true,
+                              .interleaved = vectors && !inNaturalOrder.isMarked(array),
+                              .streamed = machine.hasVectors() && large && isa<Step>(op)}));
     }
   }
 

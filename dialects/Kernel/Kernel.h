@@ -24,9 +24,11 @@ struct Layout {
 
 namespace hec::kernel {
 
-/// The most terms of a contraction that carries. The carry that its skipped rows lose is below
-/// this many words.
-constexpr int64_t kMaxCarryingTerms = 256;
+/// The most terms of a contraction that carries.
+constexpr int64_t kMaxCarryingTerms = 511;
+
+/// The most terms of any other: the low halves of more 52-bit products could overflow their word.
+constexpr unsigned kMaxSummedTerms = 1024;
 
 /// The words of a row of the table that `kernel.modulus` reads, in `mod.modulus`'s order.
 constexpr int64_t kModulusWords = 3;

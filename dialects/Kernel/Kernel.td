@@ -21,6 +21,10 @@ def Kernel_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kDegree = "kernel.degree";
     /// On a kernel: the bytes of its local memory.
     static constexpr ::llvm::StringLiteral kLocalBytes = "kernel.local_bytes";
+    /// On a kernel that is mapped to a GPU: the threads of a block.
+    static constexpr ::llvm::StringLiteral kThreads = "kernel.threads";
+    /// On an `scf.for` whose loads should run ahead of their uses.
+    static constexpr ::llvm::StringLiteral kUnroll = "kernel.unroll";
     /// On an `scf.parallel`: whether it runs over "tiles", or over the "items" of one tile.
     static constexpr ::llvm::StringLiteral kOver = "kernel.over";
     /// On a step whose result must stay fully reduced.
@@ -118,9 +122,14 @@ def Kernel_TransformOp : Kernel_StepOp<"transform", "an NTT of each row, with no
   let description = [{
     An inverse one has a table `scale` of f, w * f and their companions, where f multiplies the
     result and w is the last stage's twiddle.
+
+    With `plan` it is only a part of an NTT: passes of that many stages each, across the index bits
+    from `low` up.
   }];
   let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Index:$rows, Kernel_Buffer:$moduli,
-                       Kernel_Buffer:$twiddles, Optional<Kernel_Buffer>:$scale, StrAttr:$role);
+                       Kernel_Buffer:$twiddles, Optional<Kernel_Buffer>:$scale, StrAttr:$role,
+                       DefaultValuedOptionalAttr<I32Attr, "0">:$low,
+                       OptionalAttr<DenseI32ArrayAttr>:$plan);
   let assemblyFormat = [{
     $role `(` $inputs `)` `rows` $rows `mod` $moduli `:` type($moduli)
     `twiddles` $twiddles `:` type($twiddles)
@@ -160,11 +169,13 @@ def Kernel_ContractOp : Kernel_StepOp<"contract", "multiplies each coefficient's
 
     The schedule: `tile = [r, c]` keeps the sums of r rows and c vectors of coefficients in
     registers. Without it the loops have the textbook order, in which a carrying product adds one
-    whole multiple of a big number at a time.
+    whole multiple of a big number at a time; `private_sum` keeps that number in an array of the
+    lane's own.
   }];
   let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Kernel_Buffer:$matrix, Index:$terms,
                        Index:$rows, Optional<Index>:$first, StrAttr:$role, I32Attr:$max_terms,
-                       OptionalAttr<I32Attr>:$chunk, OptionalAttr<DenseI64ArrayAttr>:$tile);
+                       OptionalAttr<I32Attr>:$chunk, OptionalAttr<DenseI64ArrayAttr>:$tile,
+                       UnitAttr:$private_sum);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
     $role `(` $inputs `)` `by` $matrix `:` type($matrix) `terms` $terms `rows` $rows
@@ -304,6 +315,15 @@ class Kernel_IdOp<string mnemonic, string about> : Kernel_Op<mnemonic, about, [P
 
 def Kernel_TaskOp : Kernel_IdOp<"task", "which of the launch's tasks this is">;
 def Kernel_LaneOp : Kernel_IdOp<"lane", "which of the lanes that run in lockstep this is">;
+
+def Kernel_BlockOp : Kernel_IdOp<"block", "which block of a GPU's grid this is">;
+def Kernel_ThreadOp : Kernel_IdOp<"thread", "which thread of its block this is">;
+
+def Kernel_VoteOp : Kernel_Op<"vote", "a barrier that tells whether the input holds for any item"> {
+  let arguments = (ins I1:$input);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$input attr-dict";
+}
 
 def Kernel_BarrierOp : Kernel_Op<"barrier", "waits until every item of the tile gets here"> {
   let assemblyFormat = "attr-dict";

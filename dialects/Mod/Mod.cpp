@@ -28,7 +28,9 @@ IntegerType wordFor(MLIRContext *context, unsigned width) {
 IntegerType ModulusType::getWordType() const { return wordFor(getContext(), getWidth()); }
 
 LogicalResult WideType::verify(function_ref<InFlightDiagnostic()> emitError, unsigned width,
-                               unsigned lanes) {
+                               unsigned lanes, unsigned words) {
+  if (words != 2 && (words != 3 || width != 32))
+    return emitError() << "a sum of " << width << "-bit products cannot have " << words << " words";
   if (!llvm::is_contained({32U, 52U, 64U}, width))
     return emitError() << "a multiplier has 32, 52 or 64 bits, not " << width;
   return success();
@@ -37,7 +39,7 @@ LogicalResult WideType::verify(function_ref<InFlightDiagnostic()> emitError, uns
 LogicalResult ModulusType::verify(function_ref<InFlightDiagnostic()> emitError, unsigned width,
                                   unsigned headroom) {
   if (headroom < 4) return emitError() << "a butterfly needs a headroom of 4, not " << headroom;
-  return WideType::verify(emitError, width, 1);
+  return WideType::verify(emitError, width, 1, 2);
 }
 
 LogicalResult ReduceOp::verify() {

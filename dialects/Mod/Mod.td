@@ -33,8 +33,10 @@ def Mod_ModulusType : TypeDef<Mod_Dialect, "Modulus"> {
 def Mod_WideType : TypeDef<Mod_Dialect, "Wide"> {
   let mnemonic = "wide";
   let summary = "a sum of products of `width`-bit words, in each lane";
-  let parameters = (ins "unsigned":$width, DefaultValuedParameter<"unsigned", "1">:$lanes);
-  let assemblyFormat = "`<` $width (`,` $lanes^)? `>`";
+  let description = "With three words in place of two, each product is added with carry.";
+  let parameters = (ins "unsigned":$width, DefaultValuedParameter<"unsigned", "1">:$lanes,
+                        DefaultValuedParameter<"unsigned", "2">:$words);
+  let assemblyFormat = "`<` $width (`,` $lanes^)? (`words` $words^)? `>`";
   let genVerifyDecl = 1;
 }
 
@@ -85,7 +87,8 @@ def Mod_ReduceOp : Mod_ResidueOp<"reduce", "takes a residue below from * p to on
   let hasVerifier = 1;
 }
 
-def Mod_MontgomeryOp : Mod_Op<"montgomery", "input / 2^width modulo p, at most p above that ratio"> {
+def Mod_MontgomeryOp : Mod_Op<"montgomery", 
+    "input / 2^width for each word past its first, modulo p; at most p above that ratio"> {
   let arguments = (ins Mod_WideType:$input, Mod_ModulusType:$modulus);
   let results = (outs Mod_Word:$result);
   let assemblyFormat = [{

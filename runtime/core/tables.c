@@ -36,26 +36,34 @@ void hec_table_words(hec_context *context, void *table, const uint64_t *data, in
   for (int64_t i = 0; i < count; ++i) put(table, word_bits, i, data[i]);
 }
 
+static int64_t entry_at(int64_t row, int64_t column, int64_t columns, int64_t height) {
+  return (row / height * columns + column) * height + row % height;
+}
+
 void hec_table_powers(hec_context *context, void *table, const uint64_t *moduli, int64_t count,
-                      int64_t row_words, int64_t word_bits, int64_t limb_bits, int64_t width) {
+                      int64_t row_words, int64_t word_bits, int64_t limb_bits, int64_t shift,
+                      int64_t height) {
   (void)context;
+  const int64_t columns = row_words / height;
   for (int64_t row = 0; row < count; ++row) {
-    uint64_t power = shift_mod(1, width, moduli[row]);
-    for (int64_t k = 0; k < row_words; ++k, power = shift_mod(power, limb_bits, moduli[row]))
-      put(table, word_bits, row * row_words + k, power);
+    uint64_t power = shift_mod(1, shift, moduli[row]);
+    for (int64_t k = 0; k < columns; ++k, power = shift_mod(power, limb_bits, moduli[row]))
+      put(table, word_bits, entry_at(row, k, columns, height), power);
   }
 }
 
 void hec_table_cofactors(hec_context *context, void *table, const uint64_t *primes, int64_t count,
-                         int64_t row_words, int64_t word_bits, int64_t limb_bits) {
+                         int64_t row_words, int64_t word_bits, int64_t limb_bits, int64_t height) {
   (void)context;
   const uint64_t mask = (UINT64_C(1) << limb_bits) - 1;
-  const int64_t columns = count + 1;
+  const int64_t columns = count + 1, rows = row_words / columns;
   // The last column grows from -1 to -P.
-  for (int64_t at = count; at < row_words; at += columns) put(table, word_bits, at, mask);
+  for (int64_t k = 0; k < rows; ++k)
+    put(table, word_bits, entry_at(k, count, columns, height), mask);
   for (int64_t j = 0; j < count; ++j) {
     hec_wide64 carry = 0;
-    for (int64_t at = count; at < row_words; at += columns, carry >>= limb_bits) {
+    for (int64_t k = 0; k < rows; ++k, carry >>= limb_bits) {
+      const int64_t at = entry_at(k, count, columns, height);
       carry = hec_mac64(carry, get(table, word_bits, at), primes[j]);
       put(table, word_bits, at, (uint64_t)carry & mask);
     }
@@ -64,10 +72,10 @@ void hec_table_cofactors(hec_context *context, void *table, const uint64_t *prim
   for (int64_t j = 0; j < count; ++j) {
     const uint64_t inverse = invert(primes[j]);
     hec_wide64 carry = 0;
-    for (int64_t at = 0; at < row_words; at += columns, carry >>= limb_bits) {
-      carry += get(table, word_bits, at + count);
+    for (int64_t k = 0; k < rows; ++k, carry >>= limb_bits) {
+      carry += get(table, word_bits, entry_at(k, count, columns, height));
       uint64_t limb = (0 - (uint64_t)carry) * inverse & mask;
-      put(table, word_bits, at + j, limb);
+      put(table, word_bits, entry_at(k, j, columns, height), limb);
       carry = hec_mac64(carry, limb, primes[j]);
     }
   }

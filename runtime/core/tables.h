@@ -13,14 +13,17 @@ extern "C" {
 void hec_table_words(hec_context *context, void *table, const uint64_t *data, int64_t count,
                      int64_t row_words, int64_t word_bits);
 
-// For each modulus: 2^(k * limb_bits + width), for k below `row_words`.
-void hec_table_powers(hec_context *context, void *table, const uint64_t *moduli, int64_t count,
-                      int64_t row_words, int64_t word_bits, int64_t limb_bits, int64_t width);
+// The next two are matrices, stored as [group of `height` rows][column][row in the group].
 
-// One row for all the primes, whose product is P: limb 0 of each P / p and of -P, then limb 1 of
-// each, and so on.
+// A row for each modulus: 2^(k * limb_bits + shift) in column k. `row_words` is a group's size.
+void hec_table_powers(hec_context *context, void *table, const uint64_t *moduli, int64_t count,
+                      int64_t row_words, int64_t word_bits, int64_t limb_bits, int64_t shift,
+                      int64_t height);
+
+// For primes whose product is P, row k holds limb k of each P / p and of -P. `row_words` is the
+// size of it all.
 void hec_table_cofactors(hec_context *context, void *table, const uint64_t *primes, int64_t count,
-                         int64_t row_words, int64_t word_bits, int64_t limb_bits);
+                         int64_t row_words, int64_t word_bits, int64_t limb_bits, int64_t height);
 
 // For each pair of a prime and its root: entry i is root^bitreverse(i), and its companion is
 // floor(entry * 2^width / prime). The entries below N / 2^last_stages come first, each followed by

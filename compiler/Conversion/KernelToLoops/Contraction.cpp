@@ -11,38 +11,136 @@ using namespace mlir;
 namespace hec::kernel_to_loops {
 
 void LoopBuilder::emitContract(kernel::ContractOp op, const Position &tile, const Bits &inside) {
+  if (machine.hasThreads() && (op.getTile() || !op.carries()))
+    return untilExact(op, [&](Value first) { return emitRowsOnWarps(op, tile, inside, first); });
   const int64_t vectors = op.getTile() ? op.getTileAttr()[1] : 1;
   // Only a loop that covers the whole tile runs once for each tile to fetch.
   if (vectors * machine.lanes != machine.tile) toPrefetch.clear();
   forEachVectors(tile, inside, vectors, [&](ArrayRef<Position> columns) {
-    if (!op.getFirst()) return emitRows(op, columns, index(0));
-    // At most two attempts: from `first`, and from the bottom if the skipped carry could matter.
-    Value needed = arith::ConstantIntOp::create(*this, 1, 1);
-    loop("attempt", index(0), index(2), 1, needed, [&](Value attempt, ValueRange again) -> Values {
-      auto branch = scf::IfOp::create(*this, getI1Type(), again[0], /*withElseRegion=*/true);
-      InsertionGuard guard(*this);
-      setInsertionPointToEnd(branch.elseBlock());
-      scf::YieldOp::create(*this, again[0]);
-      setInsertionPointToEnd(branch.thenBlock());
-      Value first =
-          arith::MulIOp::create(*this, captures.lookup(op.getFirst()), sub(index(1), attempt));
+    untilExact(op, [&](Value first) {
       emitRows(op, columns, first);
-      scf::YieldOp::create(*this, skippedCarryMatters(op, columns, first));
-      return branch.getResults();
+      return op.getFirst() ? skippedCarryMatters(op, columns, first) : nullptr;
     });
   });
   toPrefetch.clear();
 }
 
-/// The carry out of the skipped rows is below `kMaxCarryingTerms` words, so it dies within two
+/// At most two attempts: from `first`, and from the bottom if that one says so.
+void LoopBuilder::untilExact(kernel::ContractOp op, function_ref<Value(Value)> attempt) {
+  if (!op.getFirst()) {
+    attempt(index(0));
+    return;
+  }
+  Value needed = arith::ConstantIntOp::create(*this, 1, 1);
+  loop("attempt", index(0), index(2), 1, needed, [&](Value number, ValueRange again) -> Values {
+    auto branch = scf::IfOp::create(*this, getI1Type(), again[0], /*withElseRegion=*/true);
+    InsertionGuard guard(*this);
+    setInsertionPointToEnd(branch.elseBlock());
+    scf::YieldOp::create(*this, again[0]);
+    setInsertionPointToEnd(branch.thenBlock());
+    scf::YieldOp::create(*this, attempt(arith::MulIOp::create(*this, captures.lookup(op.getFirst()),
+                                                              sub(index(1), number))));
+    return branch.getResults();
+  });
+}
+
+/// Each warp takes a group of rows, and carries within it. What the groups carry out follows in a
+/// second, short step. Returns whether the skipped rows are needed after all.
+Value LoopBuilder::emitRowsOnWarps(kernel::ContractOp op, const Position &tile, const Bits &inside,
+                                   Value first) {
+  const int64_t height = op.getTile() ? op.getTileAttr()[0] : 1,
+                vectors = op.getTile() ? op.getTileAttr()[1] : 1;
+  const Type type = op.getType().getWord();
+  Value firstGroup = div(first, height);
+  Value groups = div(add(captures.lookup(op.getRows()), index(height - 1)), height);
+  forEachVectors(
+      tile, inside, vectors,
+      [&](ArrayRef<Position> columns) {
+        Value group = add(firstGroup, columns[0].row);
+        Values initial;
+        if (op.carries()) initial.assign(columns.size(), zero(op.getSumType()));
+        for (auto [carry, column] :
+             llvm::zip(emitRowTile(op, columns, mul(group, height), height, initial), columns)) {
+          Value upper = mod::WideShiftOp::create(*this, carry, type.getIntOrFloatBitWidth());
+          store(mod::LowOp::create(*this, type, carry), carries,
+                address(carries, mul(group, 2), column));
+          store(mod::LowOp::create(*this, type, upper), carries,
+                address(carries, add(mul(group, 2), index(1)), column));
+        }
+      },
+      sub(groups, firstGroup));
+  if (!op.carries()) return nullptr;
+  kernel::BarrierOp::create(*this);
+  forEachVectors(tile, inside, 1,
+                 [&](ArrayRef<Position> columns) { propagateCarries(op, columns[0], firstGroup); });
+  if (!op.getFirst()) return nullptr;
+  kernel::BarrierOp::create(*this);
+  Position lanes = tile;
+  lanes.fields.push_back({lane, Bits(inside.begin(), inside.begin() + machine.laneBits())});
+  SmallVector<Position, 2> columns;
+  for (int64_t start = 0; start < machine.tile; start += machine.lanes)
+    columns.push_back(lanes.plus(start));
+  return kernel::VoteOp::create(*this, getI1Type(), skippedCarryMatters(op, columns, first));
+}
+
+void LoopBuilder::propagateCarries(kernel::ContractOp op, const Position &column,
+                                   Value firstGroup) {
+  const int64_t height = op.getTileAttr()[0];
+  const Type type = op.getType().getWord();
+  const Place &result = places.at(op);
+  Value rows = captures.lookup(op.getRows());
+  auto widen = [&](Value low) {
+    return mod::WidenOp::create(*this, op.getSumType(), low).getResult();
+  };
+  Value groups = div(add(rows, index(height - 1)), height);
+  loop(
+      "group", add(firstGroup, index(1)), groups, 1, zero(op.getSumType()),
+      [&](Value group, ValueRange carried) {
+        auto half = [&](int64_t part) {
+          return load(carries, address(carries, add(mul(group, 2), index(part - 2)), column), type);
+        };
+        // The upper word's weight is twice what a factor can hold.
+        Value upper = half(1),
+              weight = word(type, uint64_t{1} << (type.getIntOrFloatBitWidth() - 1));
+        Value sum = mod::WideAddOp::create(*this, carried[0], widen(half(0)));
+        sum =
+            mod::MacOp::create(*this, mod::MacOp::create(*this, sum, upper, weight), upper, weight);
+        Value start = mul(group, height);
+        return loop("row", start, min(add(start, index(height)), rows), 1, sum,
+                    [&](Value row, ValueRange carry) -> Values {
+                      Value at = address(result, row, column);
+                      Values yielded = inlineBody(op, row, column, [&](unsigned argument) {
+                        return argument ? carry[0] : widen(load(result, at, type));
+                      });
+                      store(yielded[0], result, at);
+                      return {yielded[1]};
+                    });
+      });
+}
+
+/// The entry for row `row + step`. With a step, `row` starts a group of the matrix.
+Value LoopBuilder::matrixEntry(kernel::ContractOp op, Value row, int64_t step, Value term) {
+  const int64_t height = machine.matrixRows;
+  Value terms = captures.lookup(op.getTerms());
+  if (height == 1)
+    return lookup(op.getMatrix(),
+                  add(arith::MulIOp::create(*this, add(row, index(step)), terms), term));
+  Value column = mul(add(arith::MulIOp::create(*this, div(row, height), terms), term), height);
+  return lookup(
+      op.getMatrix(),
+      add(column, op.getTile() ? index(step) : arith::RemSIOp::create(*this, row, index(height))));
+}
+
+/// The carry out of the skipped rows is below the sum of the input's words, so it dies within two
 /// limbs unless the upper one is nearly all ones.
 Value LoopBuilder::skippedCarryMatters(kernel::ContractOp op, ArrayRef<Position> columns,
                                        Value first) {
   const unsigned limb = op.getType().getLimb();
-  const unsigned carryBits = op.getSumType().getWidth() + llvm::Log2_64(kernel::kMaxCarryingTerms);
+  const BigInt carry =
+      cast<kernel::ArrayType>(op.getInputs()[0].getType()).getLimit() * op.getMaxTerms();
   const Type type = op.getType().getWord();
   const Place &result = places.at(op);
-  Value nearlyFull = word(type, (uint64_t{1} << limb) - (uint64_t{1} << (carryBits - limb)));
+  Value nearlyFull = word(type, BigInt(powerOfTwo(limb) - (carry >> limb) - 1).get_ui());
   Value upper = min(add(first, index(1)), sub(captures.lookup(op.getRows()), index(1)));
   Value any;
   for (const Position &column : columns) {
@@ -100,17 +198,13 @@ LoopBuilder::Values LoopBuilder::sumTerms(kernel::ContractOp op, ArrayRef<Positi
                                           Value row, int64_t height, Value first, Value last) {
   const Place &input = places.at(op.getInputs()[0]);
   const Type type = mod::wordFor(getContext(), op.getSumType().getWidth());
-  Values starts;
-  for (int64_t step : llvm::seq(height))
-    starts.push_back(
-        arith::MulIOp::create(*this, add(row, index(step)), captures.lookup(op.getTerms())));
   return loop("term", first, last, 1, Values(height * columns.size(), zero(op.getSumType())),
               [&](Value term, ValueRange sums) {
                 Values words, next;
                 for (const Position &column : columns)
                   words.push_back(load(input, address(input, term, column), type));
-                for (Value start : starts) {
-                  Value entry = lookup(op.getMatrix(), add(start, term));
+                for (int64_t step : llvm::seq(height)) {
+                  Value entry = matrixEntry(op, row, step, term);
                   for (Value word : words)
                     next.push_back(mod::MacOp::create(*this, sums[next.size()], word, entry));
                 }
@@ -123,12 +217,18 @@ LoopBuilder::Values LoopBuilder::emitRowTile(kernel::ContractOp op, ArrayRef<Pos
   const size_t width = columns.size();
   Value terms = captures.lookup(op.getTerms());
   Values carried = carries;
+  // Warps run whole groups. Rows past the end borrow the last row's constants, and are not stored.
+  const bool overruns = machine.hasThreads() && height > 1;
+  Value rows = captures.lookup(op.getRows());
   auto rowOf = [&](size_t number) { return add(row, index(static_cast<int64_t>(number / width))); };
+  auto constantsOf = [&](size_t number) {
+    return overruns ? min(rowOf(number), sub(rows, index(1))) : rowOf(number);
+  };
   auto finish = [&](Value first, Value last, ValueRange partial) {
     Values words, sums = sumTerms(op, columns, row, height, first, last);
     for (auto [number, sum] : llvm::enumerate(sums)) {
       Values yielded =
-          inlineBody(op, rowOf(number), columns[number % width], [&](unsigned argument) {
+          inlineBody(op, constantsOf(number), columns[number % width], [&](unsigned argument) {
             return argument == 0 ? sum : op.carries() ? carried[number % width] : partial[number];
           });
       words.push_back(yielded[0]);
@@ -147,16 +247,29 @@ LoopBuilder::Values LoopBuilder::emitRowTile(kernel::ContractOp op, ArrayRef<Pos
   else
     words = finish(index(0), terms, {});
   const Place &result = places.at(op);
-  for (auto [number, word] : llvm::enumerate(words))
-    store(word, result, address(result, rowOf(number), columns[number % width]));
+  for (size_t first = 0; first < words.size(); first += width) {
+    InsertionGuard guard(*this);
+    if (overruns && first) {
+      Value exists = arith::CmpIOp::create(*this, arith::CmpIPredicate::slt, rowOf(first), rows);
+      setInsertionPointToStart(
+          scf::IfOp::create(*this, exists, /*withElseRegion=*/false).thenBlock());
+    }
+    for (auto [number, column] : llvm::enumerate(columns))
+      store(words[first + number], result, address(result, rowOf(first), column));
+  }
   return carried;
 }
 
 void LoopBuilder::emitTermByTerm(kernel::ContractOp op, const Position &column, Value first) {
   const Place &input = places.at(op.getInputs()[0]);
+  const Type type = op.getType().getWord();
   Place result = places.at(op);
   result.streamed = false;
-  const Type type = op.getType().getWord();
+  if (op.getPrivateSum() && machine.hasThreads())
+    result = {.buffer = memref::AllocaOp::create(
+                  *this, MemRefType::get(launches.largest(op.getRows()), type)),
+              .strides = Strides(result.strides.size()),
+              .pitch = 1};
   Value rows = captures.lookup(op.getRows()), terms = captures.lookup(op.getTerms());
   loop("row", first, rows, 1, {}, [&](Value row, ValueRange) {
     store(zero(type), result, address(result, row, column));
@@ -166,7 +279,7 @@ void LoopBuilder::emitTermByTerm(kernel::ContractOp op, const Position &column, 
     Value word = load(input, address(input, term, column), type);
     loop("row", first, rows, 1, zero(op.getSumType()), [&](Value row, ValueRange carry) -> Values {
       Value at = address(result, row, column);
-      Value entry = lookup(op.getMatrix(), add(arith::MulIOp::create(*this, row, terms), term));
+      Value entry = matrixEntry(op, row, 0, term);
       Value sum = mod::MacOp::create(
           *this, mod::WidenOp::create(*this, op.getSumType(), load(result, at, type)), word, entry);
       Values yielded =
@@ -176,6 +289,11 @@ void LoopBuilder::emitTermByTerm(kernel::ContractOp op, const Position &column, 
     });
     return Values();
   });
+  if (const Place &home = places.at(op); home.buffer != result.buffer)
+    loop("row", first, rows, 1, {}, [&](Value row, ValueRange) {
+      store(load(result, row, type), home, address(home, row, column));
+      return Values();
+    });
 }
 
 } // namespace hec::kernel_to_loops

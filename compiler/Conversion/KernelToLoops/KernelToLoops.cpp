@@ -17,8 +17,6 @@ using kernel::ArrayType;
 using kernel::KernelDialect;
 using kernel::Step;
 
-Bits bitsBetween(unsigned low, unsigned high) { return llvm::to_vector<20>(llvm::seq(low, high)); }
-
 class KernelLowering {
 public:
   KernelLowering(func::FuncOp kernel, const Launches &launches)
@@ -29,7 +27,7 @@ public:
   void run() {
     orderByPhase();
     func::FuncOp loops = declare();
-    LoopBuilder builder(loops, machine);
+    LoopBuilder builder(loops, machine, launches);
     placeArguments(builder, loops);
     placeLocals(builder, loops);
     for (ArrayRef<Step> rest = steps; !rest.empty();) {
@@ -47,7 +45,8 @@ private:
   void orderByPhase() {
     for (Step step : steps) {
       auto map = dyn_cast<kernel::MapOp>(*step);
-      const unsigned parity = !map || map.getLow() + map.getSpan() <= machine.blockBits;
+      const unsigned parity =
+          !map || machine.hasThreads() || map.getLow() + map.getSpan() <= machine.blockBits;
       unsigned phase = 0;
       for (Value input : step.getInputs())
         phase = std::max(phase, phases.lookup(input.getDefiningOp()));
@@ -58,6 +57,7 @@ private:
 
   Bits tileBitsOf(unsigned phase) const {
     if (!byResidue) return bitsBetween(0, llvm::Log2_64(machine.tile));
+    if (machine.hasThreads()) return tileBitsOfBlock(machine, steps);
     return bitsBetween(0, phase % 2 ? machine.blockBits : indexBits);
   }
 
@@ -123,12 +123,29 @@ private:
     ArrayType type = step.getOutputType();
     Place place = {.buffer = nullptr, .strides = stridesOf(machine, type), .local = true};
     if (!withinTile) return {place, pitchOf(machine, type)};
-    const size_t bits = tileBitsOf(phases.lookup(step)).size();
-    std::fill(place.strides.begin() + static_cast<ptrdiff_t>(bits), place.strides.end(), 0);
-    if (byResidue) return {place, int64_t{1} << bits};
+    const Bits inside = tileBitsOf(phases.lookup(step));
+    place.strides = localStridesOf(machine, step, inside);
+    int64_t words = 1;
+    for (int64_t stride : place.strides) words += stride;
+    if (byResidue) return {place, words};
+    const int64_t rows = launches.largest(step.getRows()) + extraRows(step);
     place.pitch = machine.tile;
-    int64_t rows = launches.largest(step.getRows()) + extraRows(step);
-    return {place, machine.tile * static_cast<int64_t>(llvm::alignTo(rows, machine.lanes))};
+    if (!machine.hasThreads())
+      return {place, words * static_cast<int64_t>(llvm::alignTo(rows, machine.lanes))};
+    place.packed = isa<kernel::TransposeOp>(*step) ||
+                   llvm::any_of(step->getUsers(), llvm::IsaPred<kernel::TransposeOp>);
+    return {place, words * (rows + place.packed)};
+  }
+
+  /// On a GPU, two words for each group of rows of the tallest contraction that carries.
+  int64_t carryRows() const {
+    int64_t rows = 0;
+    for (Step step : steps)
+      if (auto op = dyn_cast<kernel::ContractOp>(*step);
+          op && machine.hasThreads() && op.carries() && op.getTile())
+        rows = std::max(
+            rows, 2 * llvm::divideCeilSigned(launches.largest(op.getRows()), op.getTileAttr()[0]));
+    return rows;
   }
 
   /// Arrays whose lives do not overlap share a slot. A map may write over a dying input in the same
@@ -174,6 +191,15 @@ private:
             kernel::Space::Local, used);
       // The gap staggers the slots in the cache.
       used += static_cast<int64_t>(llvm::alignTo(slot.bytes, 64)) + 8 * machine.gap * 8;
+    }
+    if (int64_t rows = carryRows()) {
+      auto type = kernel::bufferOf(builder.getIntegerType(machine.wordBits()));
+      builder.carries = {.buffer =
+                             kernel::BufferOp::create(builder, type, kernel::Space::Local, used),
+                         .strides = localStridesOf(machine, steps.front(), tileBitsOf(1)),
+                         .pitch = machine.tile,
+                         .local = true};
+      used += rows * machine.tile * machine.wordBits() / 8;
     }
     loops->setAttr(KernelDialect::kLocalBytes, builder.getI64IntegerAttr(used));
   }

@@ -11,18 +11,26 @@ using namespace mlir;
 
 namespace hec::kernel_to_loops {
 
-LoopBuilder::LoopBuilder(func::FuncOp kernel, const Machine &machine)
+LoopBuilder::LoopBuilder(func::FuncOp kernel, const Machine &machine, const Launches &launches)
     : ImplicitLocOpBuilder(kernel.getLoc(), &kernel.front(), kernel.front().end()),
-      machine(machine), task(kernel::TaskOp::create(*this)), lane(kernel::LaneOp::create(*this)) {}
+      machine(machine), task(kernel::TaskOp::create(*this)), launches(launches),
+      lane(kernel::LaneOp::create(*this)) {}
 
 void LoopBuilder::emit(kernel::Step step, const Position &tile, const Bits &inside) {
   setLoc(step.getLoc());
+  Operation *previous =
+      getInsertionPoint() == getBlock()->begin() ? nullptr : &*std::prev(getInsertionPoint());
   llvm::TypeSwitch<Operation *>(step)
       .Case([&](kernel::MapOp op) { emitMap(op, tile, inside); })
       .Case([&](kernel::ScanOp op) { emitScan(op, tile, inside); })
       .Case([&](kernel::ContractOp op) { emitContract(op, tile, inside); })
       .Case([&](kernel::TransposeOp op) { emitTranspose(op, tile, inside); });
-  getBlock()->getOperations().back().setAttr("role", getStringAttr(step.getRole()));
+  // The printer makes a comment of it.
+  auto emitted = llvm::make_range(
+      previous ? std::next(previous->getIterator()) : getBlock()->begin(), getInsertionPoint());
+  llvm::find_if(emitted, [](Operation &op) {
+    return op.getNumRegions();
+  })->setAttr("role", getStringAttr(step.getRole()));
 }
 
 Value LoopBuilder::index(int64_t value) { return arith::ConstantIndexOp::create(*this, value); }
@@ -30,6 +38,9 @@ Value LoopBuilder::add(Value lhs, Value rhs) { return createOrFold<arith::AddIOp
 Value LoopBuilder::sub(Value lhs, Value rhs) { return createOrFold<arith::SubIOp>(lhs, rhs); }
 Value LoopBuilder::mul(Value lhs, int64_t rhs) {
   return createOrFold<arith::MulIOp>(lhs, index(rhs));
+}
+Value LoopBuilder::div(Value lhs, int64_t rhs) {
+  return createOrFold<arith::DivSIOp>(lhs, index(rhs));
 }
 Value LoopBuilder::min(Value lhs, Value rhs) { return createOrFold<arith::MinSIOp>(lhs, rhs); }
 
@@ -63,7 +74,7 @@ LoopBuilder::Values LoopBuilder::loop(StringRef name, Value first, Value last, i
 }
 
 void LoopBuilder::forEach(StringRef over, const Position &outer, const Bits &bits,
-                          function_ref<void(const Position &)> body) {
+                          function_ref<void(const Position &)> body, Value rows) {
   SmallVector<Bits, 2> runs;
   for (unsigned bit : bits) {
     if (runs.empty() || runs.back().back() + 1 != bit) runs.emplace_back();
@@ -72,13 +83,16 @@ void LoopBuilder::forEach(StringRef over, const Position &outer, const Bits &bit
   if (runs.empty()) runs.emplace_back();
   std::ranges::reverse(runs);
   Values counts;
+  if (rows) counts.push_back(rows);
   for (const Bits &run : runs) counts.push_back(index(int64_t{1} << run.size()));
   Value first = index(0);
-  auto op = scf::ParallelOp::create(*this, Values(runs.size(), first), counts,
-                                    Values(runs.size(), index(1)));
+  auto op = scf::ParallelOp::create(*this, Values(counts.size(), first), counts,
+                                    Values(counts.size(), index(1)));
   op->setAttr(kernel::KernelDialect::kOver, getStringAttr(over));
   Position inner = outer;
-  for (auto [value, run] : llvm::zip(op.getInductionVars(), runs))
+  const Values indices = op.getInductionVars();
+  if (rows) inner.row = indices.front();
+  for (auto [value, run] : llvm::zip(ArrayRef(indices).take_back(runs.size()), runs))
     inner.fields.push_back({value, run});
   InsertionGuard guard(*this);
   setInsertionPointToStart(op.getBody());
@@ -86,13 +100,17 @@ void LoopBuilder::forEach(StringRef over, const Position &outer, const Bits &bit
 }
 
 void LoopBuilder::forEachItem(const Position &tile, Bits bits,
-                              function_ref<void(const Position &)> body) {
+                              function_ref<void(const Position &)> body, Value rows) {
   Bits laneBits(bits.begin(), bits.begin() + machine.laneBits());
   bits.erase(bits.begin(), bits.begin() + machine.laneBits());
-  forEach("items", tile, bits, [&](Position item) {
-    item.fields.push_back({lane, laneBits});
-    body(item);
-  });
+  llvm::sort(bits);
+  forEach(
+      "items", tile, bits,
+      [&](Position item) {
+        item.fields.push_back({lane, laneBits});
+        body(item);
+      },
+      rows);
 }
 
 Value LoopBuilder::offset(const Position &position, const Strides &strides, int64_t first) {
@@ -113,8 +131,14 @@ Value LoopBuilder::offset(const Position &position, const Strides &strides, int6
 }
 
 Value LoopBuilder::address(const Place &place, Value row, const Position &position, Value rows) {
-  if (place.packed)
-    return add(row, arith::MulIOp::create(*this, offset(position, place.strides), rows));
+  if (place.packed) {
+    Value coefficient = offset(position, place.strides);
+    Value at = add(row, arith::MulIOp::create(*this, coefficient, rows));
+    if (!place.local) return at;
+    return add(at, arith::ShRSIOp::create(*this,
+                                          arith::MulIOp::create(*this, coefficient, skewOf(rows)),
+                                          index(machine.laneBits())));
+  }
   Value shared = add(mul(row, place.pitch), offset({position.fields}, place.strides));
   return add(shared, offset({.fields = {}, .fixed = position.fixed}, place.strides));
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/Analysis/Kernels.h"
-#include "compiler/Targets/Layouts.h"
+#include "compiler/Conversion/KernelToLoops/Tiles.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/ImplicitLocOpBuilder.h"
@@ -11,7 +11,6 @@
 namespace hec::kernel_to_loops {
 
 using mlir::Value;
-using Bits = llvm::SmallVector<unsigned, 20>;
 
 /// A coefficient's index, in pieces: bit i of a field's value is the index bit `bits[i]`.
 struct Position {
@@ -21,8 +20,10 @@ struct Position {
   };
   llvm::SmallVector<Field, 4> fields;
   uint64_t fixed = 0;
+  /// In a loop whose items are also rows: the row.
+  Value row = nullptr;
 
-  Position plus(uint64_t bits) const { return {fields, fixed | bits}; }
+  Position plus(uint64_t bits) const { return {fields, fixed | bits, row}; }
 };
 
 /// Where an array lies.
@@ -36,20 +37,22 @@ struct Place {
 
 class LoopBuilder : public mlir::ImplicitLocOpBuilder {
 public:
-  LoopBuilder(mlir::func::FuncOp kernel, const Machine &machine);
+  LoopBuilder(mlir::func::FuncOp kernel, const Machine &machine, const Launches &launches);
 
   /// Emits `step` for the tile at `tile`, whose coefficients differ in the index bits `inside`.
   void emit(kernel::Step step, const Position &tile, const Bits &inside);
 
-  /// Runs `body` for each value of each run of `bits`, in any order.
+  /// Runs `body` for each value of each run of `bits`, and of `rows` if given, in any order.
   void forEach(llvm::StringRef over, const Position &outer, const Bits &bits,
-               llvm::function_ref<void(const Position &)> body);
+               llvm::function_ref<void(const Position &)> body, Value rows = nullptr);
 
   const Machine machine;
   Value task;
   llvm::DenseMap<Value, Place> places;
   /// From the counts and tables of the steps to those of the loops.
   mlir::IRMapping captures;
+  /// Where the warps of a contraction leave their carries, two words each.
+  Place carries;
 
 private:
   using Values = llvm::SmallVector<Value>;
@@ -61,14 +64,15 @@ private:
   Value sub(Value lhs, Value rhs);
   Value mul(Value lhs, int64_t rhs);
   Value min(Value lhs, Value rhs);
+  Value div(Value lhs, int64_t rhs);
   Value word(mlir::Type type, uint64_t value);
   Value zero(mlir::Type type);
   Value toWord(Value value, mlir::Type type);
   Values loop(llvm::StringRef name, Value first, Value last, int64_t step, mlir::ValueRange initial,
               LoopBody body);
   /// Gives the lowest of `bits` to the lanes and runs `body` for each value of the others.
-  void forEachItem(const Position &tile, Bits bits,
-                   llvm::function_ref<void(const Position &)> body);
+  void forEachItem(const Position &tile, Bits bits, llvm::function_ref<void(const Position &)> body,
+                   Value rows = nullptr);
   Value offset(const Position &position, const Strides &strides, int64_t first = 0);
   /// `rows` is needed only for a packed array.
   Value address(const Place &place, Value row, const Position &position, Value rows = nullptr);
@@ -88,10 +92,20 @@ private:
   Value window(kernel::ScanOp op, unsigned input, Value row, const Position &position);
   /// Runs `body` for each group of `vectors` vectors of the tile, with their positions.
   void forEachVectors(const Position &tile, const Bits &inside, int64_t vectors,
-                      llvm::function_ref<void(llvm::ArrayRef<Position>)> body);
+                      llvm::function_ref<void(llvm::ArrayRef<Position>)> body,
+                      Value rows = nullptr);
+  Values scanRow(kernel::ScanOp op, Value row, llvm::ArrayRef<Position> columns,
+                 mlir::ValueRange carried);
+  void copyPackedTile(kernel::TransposeOp op);
+  Value skewOf(Value rows);
 
   // Contraction.cpp
   void emitContract(kernel::ContractOp op, const Position &tile, const Bits &inside);
+  void untilExact(kernel::ContractOp op, llvm::function_ref<Value(Value first)> attempt);
+  Value emitRowsOnWarps(kernel::ContractOp op, const Position &tile, const Bits &inside,
+                        Value first);
+  void propagateCarries(kernel::ContractOp op, const Position &column, Value firstGroup);
+  Value matrixEntry(kernel::ContractOp op, Value row, int64_t step, Value term);
   void emitRows(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
   Values emitRowTile(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row,
                      int64_t height, mlir::ValueRange carries);
@@ -101,6 +115,7 @@ private:
   Value skippedCarryMatters(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
   void prefetchNextTile(Value part, Value parts);
 
+  const Launches &launches;
   Value lane;
   /// What this tile has read from memory since the last contraction, with its rows.
   llvm::SmallVector<std::pair<Place, Value>> toPrefetch;

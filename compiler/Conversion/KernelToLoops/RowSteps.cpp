@@ -13,38 +13,25 @@ namespace {
 constexpr int64_t kScanVectors = 4;
 
 /// Rows added to a window's position and taken off again, so that it is never negative.
-constexpr int64_t kWindowBias = int64_t{1} << 24;
-
-Bits without(const Bits &bits, unsigned low, unsigned count) {
-  return llvm::filter_to_vector<20>(bits,
-                                    [&](unsigned bit) { return bit < low || bit >= low + count; });
-}
+constexpr int64_t kWindowBias = int64_t{1} << 23;
 
 } // namespace
 
 void LoopBuilder::emitMap(kernel::MapOp op, const Position &tile, const Bits &inside) {
   const unsigned low = op.getLow(), span = op.getSpan(), held = 1U << span;
   const Type type = op.getType().getMod().getWordType();
-  auto placeOf = [&](Value array) {
-    Place place = places.at(array);
-    // The arrays of an element-wise step share one order, so it need not know which.
-    if (!span)
-      std::sort(place.strides.begin(),
-                place.strides.begin() + machine.lastStages + machine.laneBits());
-    return place;
-  };
   // An item's words are neighbours, so the lanes' words are not.
   auto movesRuns = [&](const Place &place) {
-    return machine.lanes > 1 && span && place.strides[low] == 1;
+    return machine.hasVectors() && span && place.strides[low] == 1;
   };
 
-  forEachItem(tile, without(inside, low, span), [&](const Position &item) {
+  forEachItem(tile, itemBitsOf(machine, op, inside), [&](const Position &item) {
     auto at = [&](const Place &place, uint64_t word) {
       return address(place, task, item.plus(word << low));
     };
     DenseMap<unsigned, kernel::LoadRunOp> runs;
     Values words = inlineBody(op, task, item, [&](unsigned argument) -> Value {
-      const Place place = placeOf(op.getInputs()[argument / held]);
+      const Place &place = places.at(op.getInputs()[argument / held]);
       if (!movesRuns(place)) return load(place, at(place, argument % held), type);
       kernel::LoadRunOp &run = runs[argument / held];
       Type stored = cast<MemRefType>(place.buffer.getType()).getElementType();
@@ -53,7 +40,7 @@ void LoopBuilder::emitMap(kernel::MapOp op, const Position &tile, const Bits &in
                                         at(place, 0), nullptr);
       return toWord(run.getResult(argument % held), type);
     });
-    const Place result = placeOf(op);
+    const Place &result = places.at(op);
     if (!movesRuns(result)) {
       for (auto [number, word] : llvm::enumerate(words)) store(word, result, at(result, number));
       return;
@@ -64,14 +51,16 @@ void LoopBuilder::emitMap(kernel::MapOp op, const Position &tile, const Bits &in
 }
 
 void LoopBuilder::forEachVectors(const Position &tile, const Bits &inside, int64_t vectors,
-                                 function_ref<void(ArrayRef<Position>)> body) {
-  forEachItem(tile, without(inside, machine.laneBits(), llvm::Log2_64(vectors)),
-              [&](const Position &item) {
-                SmallVector<Position, 4> columns;
-                for (int64_t vector : llvm::seq(vectors))
-                  columns.push_back(item.plus(vector * machine.lanes));
-                body(columns);
-              });
+                                 function_ref<void(ArrayRef<Position>)> body, Value rows) {
+  forEachItem(
+      tile, without(inside, machine.laneBits(), llvm::Log2_64(vectors)),
+      [&](const Position &item) {
+        SmallVector<Position, 4> columns;
+        for (int64_t vector : llvm::seq(vectors))
+          columns.push_back(item.plus(vector * machine.lanes));
+        body(columns);
+      },
+      rows);
 }
 
 /// Limb `row` of a scan's input, as the scan's shift and limbs cut it.
@@ -109,47 +98,98 @@ Value LoopBuilder::window(kernel::ScanOp op, unsigned input, Value row, const Po
   return toWord(limb, result);
 }
 
-void LoopBuilder::emitScan(kernel::ScanOp op, const Position &tile, const Bits &inside) {
-  const size_t inputs = op.getInputs().size();
+/// Returns the next carries.
+LoopBuilder::Values LoopBuilder::scanRow(kernel::ScanOp op, Value row, ArrayRef<Position> columns,
+                                         ValueRange carried) {
   const Place &result = places.at(op);
   Value rows = captures.lookup(op.getRows());
-  if (op.getShifts().empty())
-    for (Value input : op.getInputs())
-      if (!places.at(input).local) toPrefetch.emplace_back(places.at(input), rows);
+  Values next;
+  for (auto [number, column] : llvm::enumerate(columns)) {
+    Values yielded = inlineBody(op, row, column, [&](unsigned argument) {
+      if (argument == op.getInputs().size()) return carried[number];
+      if (!op.getShifts().empty()) return window(op, argument, row, column);
+      const Place &place = places.at(op.getInputs()[argument]);
+      return load(place, address(place, row, column, rows),
+                  op.getBody()->getArgument(argument).getType());
+    });
+    store(yielded[0], result, address(result, row, column, rows));
+    next.append(yielded.begin() + 1, yielded.end());
+  }
+  return next;
+}
 
-  forEachVectors(
-      tile, inside, std::min(kScanVectors, machine.tile / machine.lanes),
-      [&](ArrayRef<Position> columns) {
-        Values initial;
-        if (op.getBody()->getNumArguments() > inputs)
-          initial.assign(columns.size(), zero(op.getBody()->getArgument(inputs).getType()));
-        Values last = loop("row", index(0), rows, 1, initial, [&](Value row, ValueRange carries) {
-          Values next;
-          for (auto [number, column] : llvm::enumerate(columns)) {
-            Values yielded = inlineBody(op, row, column, [&](unsigned argument) {
-              if (argument == inputs) return carries[number];
-              if (!op.getShifts().empty()) return window(op, argument, row, column);
-              const Place &place = places.at(op.getInputs()[argument]);
-              return load(place, address(place, row, column, rows),
-                          op.getBody()->getArgument(argument).getType());
-            });
-            store(yielded[0], result, address(result, row, column, rows));
-            next.append(yielded.begin() + 1, yielded.end());
-          }
-          return next;
-        });
-        if (std::optional<uint32_t> tail = op.getTail())
-          for (auto [carry, column] : llvm::zip(last, columns)) {
-            Value rounded = arith::AddIOp::create(
-                *this, carry, word(carry.getType(), uint64_t{1} << (*tail - 1)));
-            store(arith::ShRUIOp::create(*this, rounded, word(carry.getType(), *tail)), result,
-                  address(result, rows, column));
-          }
-      });
+void LoopBuilder::emitScan(kernel::ScanOp op, const Position &tile, const Bits &inside) {
+  const Place result = places.at(op);
+  const bool carries = op.getBody()->getNumArguments() > op.getInputs().size();
+  const int64_t vectors = std::min(kScanVectors, machine.tile / machine.lanes);
+  Value rows = captures.lookup(op.getRows());
+  if (machine.hasThreads() && !carries)
+    return forEachVectors(
+        tile, inside, vectors,
+        [&](ArrayRef<Position> columns) { scanRow(op, columns[0].row, columns, {}); }, rows);
+
+  Value fetched = op.getTail() && !places.at(op.getInputs()[0]).local ? op.getInputs()[0] : nullptr;
+  const Place source = places.lookup(fetched);
+  if (fetched && !machine.hasThreads()) toPrefetch.emplace_back(source, rows);
+  if (fetched && machine.hasThreads()) {
+    // All the warps fetch the rows, and the few that walk up them find them in the result's place.
+    forEachVectors(
+        tile, inside, vectors,
+        [&](ArrayRef<Position> columns) {
+          for (const Position &column : columns)
+            store(load(source, address(source, column.row, column), op.getType().getWord()), result,
+                  address(result, column.row, column));
+        },
+        rows);
+    kernel::BarrierOp::create(*this);
+    places[fetched] = result;
+  }
+  forEachVectors(tile, inside, machine.hasThreads() ? 1 : vectors, [&](ArrayRef<Position> columns) {
+    Values initial;
+    if (carries)
+      initial.assign(columns.size(), zero(op.getBody()->getArguments().back().getType()));
+    Values last = loop("row", index(0), rows, 1, initial, [&](Value row, ValueRange carried) {
+      return scanRow(op, row, columns, carried);
+    });
+    if (std::optional<uint32_t> tail = op.getTail())
+      for (auto [carry, column] : llvm::zip(last, columns)) {
+        Value rounded =
+            arith::AddIOp::create(*this, carry, word(carry.getType(), uint64_t{1} << (*tail - 1)));
+        store(arith::ShRUIOp::create(*this, rounded, word(carry.getType(), *tail)), result,
+              address(result, rows, column));
+      }
+  });
+  if (fetched) places[fetched] = source;
+}
+
+/// Lanes that read one word of each coefficient of a packed tile would meet in gcd(rows, lanes)
+/// places of each bank. So the tile skips that many words over as many coefficients as there are
+/// lanes.
+Value LoopBuilder::skewOf(Value rows) {
+  Value capped = arith::OrIOp::create(*this, rows, index(machine.lanes));
+  return arith::AndIOp::create(*this, capped, sub(index(0), capped));
+}
+
+/// Threads move a packed tile in its own order, and leave the transposition to shared memory.
+void LoopBuilder::copyPackedTile(kernel::TransposeOp op) {
+  const Place &from = places.at(op.getInputs()[0]), &to = places.at(op);
+  Value rows = captures.lookup(op.getRows());
+  Value betweenSkips = arith::DivSIOp::create(*this, rows, skewOf(rows));
+  forEach(
+      "items", {}, {},
+      [&](const Position &item) {
+        Value at = add(mul(item.row, machine.lanes), lane);
+        Value global = add(at, arith::MulIOp::create(*this, mul(task, machine.tile), rows));
+        Value local = add(at, arith::DivSIOp::create(*this, item.row, betweenSkips));
+        store(load(from, from.local ? local : global, op.getType().getWord()), to,
+              to.local ? local : global);
+      },
+      mul(rows, machine.tile / machine.lanes));
 }
 
 /// A square of words at a time. The local array has room for the last square's spare rows.
 void LoopBuilder::emitTranspose(kernel::TransposeOp op, const Position &tile, const Bits &inside) {
+  if (machine.hasThreads()) return copyPackedTile(op);
   const Place &from = places.at(op.getInputs()[0]), &to = places.at(op);
   const Type type = op.getType().getWord();
   const int64_t side = machine.lanes;

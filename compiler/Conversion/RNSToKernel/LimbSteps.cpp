@@ -1,18 +1,26 @@
 // Steps that couple the limbs or residues of one coefficient.
 
 #include "compiler/Conversion/RNSToKernel/StepBuilder.h"
+#include "compiler/Math/AuxiliaryPrimes.h"
 
 using namespace mlir;
 
 namespace hec::rns_to_kernel {
 namespace {
 
-/// The iCRT's quotient sum(y / p) is within 1/4 of an integer, and each of at most 256 terms loses
+/// The iCRT's quotient sum(y / p) is within 1/4 of an integer, and each of at most 511 terms loses
 /// under two units of the last place, so these bits round it exactly.
 constexpr unsigned kQuotientBits = 16;
 
 /// Limbs below this many share the kernels of a CRT.
 constexpr uint64_t kCommonTerms = 32;
+
+/// The terms of an iCRT that two words can sum, on every target.
+constexpr int64_t kTwoWordTerms = 255;
+
+int64_t bitsInMemory(poly::ElementType ring) {
+  return ring.getWordsPerCoefficient() * ring.getWordBits();
+}
 
 /// Adds up one limb of an `rns.combine`; a wide sum if plain words could overflow.
 class LimbAdder {
@@ -45,9 +53,9 @@ private:
 } // namespace
 
 kernel::ArrayType StepBuilder::boundaryLimbs(poly::ElementType ring) {
-  bool packed = ring.getWordsPerCoefficient() * 64 > machine.wordBits();
-  return kernel::ArrayType::ofLimbs(degree, limbWord(), machine.wordBits())
-      .with({.packed = packed});
+  const unsigned bits = std::min(ring.getWordBits(), machine.wordBits());
+  return kernel::ArrayType::ofLimbs(degree, getIntegerType(bits), bits)
+      .with({.packed = bitsInMemory(ring) > bits});
 }
 
 Value StepBuilder::recut(Value input, int64_t size, kernel::ArrayType result, int64_t bits,
@@ -65,13 +73,13 @@ Value StepBuilder::recut(Value input, int64_t size, kernel::ArrayType result, in
 Value StepBuilder::unpack(rns::UnpackOp op) {
   poly::ElementType ring = op.getInput().getType();
   Value words = kernel::ViewOp::create(*this, boundaryLimbs(ring), op.getInput(), 0);
-  return recut(words, ring.getWordsPerCoefficient() * 64 / machine.wordBits(),
-               arrayFor(op.getType()), op.getType().getBits(), "unpack");
+  return recut(words, bitsInMemory(ring) / boundaryLimbs(ring).getLimb(), arrayFor(op.getType()),
+               op.getType().getBits(), "unpack");
 }
 
 Value StepBuilder::pack(rns::PackOp op, Value limbs) {
   Value words = recut(limbs, rowsFor(op.getInput().getType()), boundaryLimbs(op.getType()),
-                      op.getType().getWordsPerCoefficient() * 64, "pack");
+                      bitsInMemory(op.getType()), "pack");
   return kernel::PublishOp::create(*this, op.getType(), words);
 }
 
@@ -106,7 +114,8 @@ Value StepBuilder::combine(rns::CombineOp op, ValueRange inputs) {
                                      count(rows), "limbs", nullptr);
 
   SmallVector<Type> arguments(inputs.size(), limbWord());
-  arguments.push_back(wide ? Type(getType<mod::WideType>(machine.width, 1)) : limbWord());
+  arguments.push_back(wide ? Type(getType<mod::WideType>(machine.width, 1, machine.sumWords))
+                           : limbWord());
   BodyBuilder body(step, arguments);
   LimbAdder adder(body, body.argument(inputs.size()), machine);
   if (addends)
@@ -133,12 +142,18 @@ Value StepBuilder::crt(rns::CrtOp op, Value limbs) {
   const Type word = array.getMod().getWordType();
   const int64_t terms = rowsFor(op.getInput().getType());
   Value moduli = moduliTable(basis);
-  Value matrix = table("powers", word, basis.getModuli(), {machine.limbBits, width}, 1, terms);
+  const unsigned sumWords = width == machine.width ? machine.sumWords : 2;
+  // The last modulus fills the last group of rows.
+  auto filled = llvm::to_vector(basis.getModuli());
+  filled.resize(llvm::alignTo(filled.size(), machine.matrixRows), filled.back());
+  Value matrix = table("powers", word, filled,
+                       {machine.limbBits, int64_t{width} * (sumWords - 1), machine.matrixRows},
+                       machine.matrixRows, machine.matrixRows * terms);
   Value termsValue = count(terms);
   auto step = kernel::ContractOp::create(
       *this, array, limbs, matrix, termsValue, count(basis.size()), nullptr, "crt",
       std::max(kCommonTerms, llvm::PowerOf2Ceil(terms)), getI32IntegerAttr(1), nullptr);
-  BodyBuilder body(step, {getType<mod::WideType>(width, 1), word});
+  BodyBuilder body(step, {getType<mod::WideType>(width, 1, sumWords), word});
   body.readModulus(moduli, array.getMod());
   body.yield(body.add(body.argument(1), body.montgomery(body.argument(0))));
   return step;
@@ -157,8 +172,9 @@ Value StepBuilder::icrt(rns::IcrtOp op, Value residues) {
       kernel::ScanOp::create(*this, residues.getType(), residues, ValueRange(), ValueRange(),
                              count(basis.size()), "icrt", getI32IntegerAttr(kQuotientBits));
   BodyBuilder quotient(panel, {word, word});
-  // Auxiliary primes are within a factor of 16 of their ceiling.
-  const auto bits = static_cast<int>(kQuotientBits + llvm::Log2_32_Ceil(machine.headroom) + 4);
+
+  const auto bits = static_cast<int>(kQuotientBits + llvm::Log2_32_Ceil(machine.headroom) +
+                                     AuxiliaryPrimes::kSpreadBits);
   Value reciprocal =
       kernel::RowConstantOp::create(quotient, word, reciprocalTable, 0, 1, getI32IntegerAttr(bits));
   quotient.yield({quotient.argument(0),
@@ -167,15 +183,20 @@ Value StepBuilder::icrt(rns::IcrtOp op, Value residues) {
 
   const int64_t rows = rowsFor(op.getType()), terms = basis.size() + 1;
   Value matrix =
-      table("cofactors", word, basis.getModuli(), {machine.limbBits}, basis.size(), rows * terms);
+      table("cofactors", word, basis.getModuli(), {machine.limbBits, machine.matrixRows},
+            basis.size(), static_cast<int64_t>(llvm::alignTo(rows, machine.matrixRows)) * terms);
+  const bool many = terms > kTwoWordTerms;
+  const unsigned sumWords = many ? 3 : machine.sumWords;
+  // Two 32-bit words leave no room for lazy residues.
+  if (machine.width * sumWords == 64) keepReduced(residues);
   Value first;
   if (auto unused = static_cast<int64_t>(op.getUnusedBits()))
     first = count(std::max<int64_t>(0, unused / machine.limbBits - 2));
   Value termsValue = count(terms), bitsValue = count(op.getType().getBits());
-  auto step = kernel::ContractOp::create(*this, arrayFor(op.getType()), panel.getResult(), matrix,
-                                         termsValue, count(rows), first, "icrt",
-                                         kernel::kMaxCarryingTerms, nullptr, nullptr);
-  Type wide = getType<mod::WideType>(machine.width, 1);
+  auto step = kernel::ContractOp::create(
+      *this, arrayFor(op.getType()), panel.getResult(), matrix, termsValue, count(rows), first,
+      "icrt", many ? kernel::kMaxCarryingTerms : kTwoWordTerms, nullptr, nullptr);
+  Type wide = getType<mod::WideType>(machine.width, 1, sumWords);
   BodyBuilder body(step, {wide, wide});
   LimbAdder(body, mod::WideAddOp::create(body, body.argument(0), body.argument(1)), machine)
       .finish(kernel::LimbMaskOp::create(body, word, bitsValue));

@@ -13,6 +13,12 @@ namespace hec {
 
 namespace rns_to_kernel {
 
+Value keepReduced(Value array) {
+  if (auto step = array.getDefiningOp<kernel::Step>(); step && step.getOutputType().getMod())
+    step->setAttr(kernel::KernelDialect::kReduced, UnitAttr::get(array.getContext()));
+  return array;
+}
+
 StepBuilder::StepBuilder(Operation *op, int64_t degree)
     : ImplicitLocOpBuilder(op->getLoc(), op), machine(Machine::of(op, degree)), degree(degree) {}
 
@@ -25,6 +31,14 @@ kernel::ArrayType StepBuilder::arrayFor(Type type) {
   if (!residues) return kernel::ArrayType::ofLimbs(degree, limbWord(), machine.limbBits);
   mod::ModulusType modulus = arithmeticFor(residues.getBasis());
   return kernel::ArrayType::ofResidues(degree, modulus.getWordType(), modulus);
+}
+
+kernel::ArrayType StepBuilder::storedAs(Type type, Type container) {
+  kernel::ArrayType array = arrayFor(type);
+  IntegerType word = array.getWord();
+  if (auto ring = dyn_cast<poly::ElementType>(container)) word = getIntegerType(ring.getWordBits());
+  if (auto whole = dyn_cast<kernel::ArrayType>(container)) word = whole.getWord();
+  return array.getMod() ? kernel::ArrayType::ofResidues(degree, word, array.getMod()) : array;
 }
 
 int64_t StepBuilder::rowsFor(Type type) const {
@@ -48,6 +62,7 @@ Value StepBuilder::literal(Type word, ArrayRef<uint64_t> words, int64_t columns)
 
 namespace {
 
+using rns_to_kernel::keepReduced;
 using rns_to_kernel::StepBuilder;
 
 bool isRepresented(Type type) { return isa<rns::LimbsType, rns::ResiduesType>(type); }
@@ -86,16 +101,12 @@ private:
     return kernel::ViewOp::create(builder, builder.arrayFor(value.getType()), value, 0);
   }
 
-  static Value keepReduced(Value array) {
-    if (auto step = array.getDefiningOp<kernel::Step>(); step && step.getOutputType().getMod())
-      step->setAttr(kernel::KernelDialect::kReduced, UnitAttr::get(array.getContext()));
-    return array;
-  }
-
   /// A step writes straight into the published value, so each needs a step of its own.
   Value publish(StepBuilder &builder, Value value, Type as) {
     Value array = arrayOf(builder, value);
-    if (!array.getDefiningOp<kernel::Step>() || !published.insert(array).second) {
+    kernel::ArrayType stored = builder.storedAs(value.getType(), as);
+    if (!array.getDefiningOp<kernel::Step>() || array.getType() != stored ||
+        !published.insert(array).second) {
       if (auto limbs = dyn_cast<rns::LimbsType>(value.getType()))
         array = builder.recut(array, builder.rowsFor(limbs), builder.arrayFor(limbs),
                               limbs.getBits(), "limbs");
@@ -103,6 +114,7 @@ private:
         array = builder.map(cast<rns::ResiduesType>(value.getType()), array,
                             [](BodyBuilder &body) { return body.argument(0); });
     }
+    array.setType(stored);
     return kernel::PublishOp::create(builder, as, keepReduced(array));
   }
 
@@ -111,7 +123,7 @@ private:
     for (Value operand : operation->getOperands())
       if (isRepresented(operand.getType())) inputs.push_back(arrayOf(builder, operand));
     auto view = [&](Value source, rns::BasisAttr whole, rns::ResiduesType part) {
-      return kernel::ViewOp::create(builder, builder.arrayFor(part), source,
+      return kernel::ViewOp::create(builder, builder.storedAs(part, source.getType()), source,
                                     whole.find(part.getBasis()).value_or(0));
     };
     return llvm::TypeSwitch<Operation *, Value>(operation)

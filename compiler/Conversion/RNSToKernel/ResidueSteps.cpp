@@ -84,7 +84,7 @@ Value StepBuilder::transform(rns::ResiduesType type, Value input, Value scale) {
             {array.getIndexBits(), array.getMod().getWidth(), machine.lastStages, machine.lanes}, 2,
             TwiddleLayout::rowWords(machine, array.getIndexBits()));
   return kernel::TransformOp::create(*this, array, input, count(rowsFor(type)), moduli, twiddles,
-                                     scale, scale ? "intt" : "ntt");
+                                     scale, scale ? "intt" : "ntt", 0, nullptr);
 }
 
 Value StepBuilder::ntt(rns::NttOp op, Value input) {

@@ -9,6 +9,9 @@ namespace hec::rns_to_kernel {
 
 using mlir::Value;
 
+/// Asks that the step which makes `array` leave it fully reduced, and returns it.
+Value keepReduced(Value array);
+
 class StepBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   /// Builds just before `op`.
@@ -16,6 +19,8 @@ public:
 
   /// For `!rns.limbs` or `!rns.residues`.
   kernel::ArrayType arrayFor(mlir::Type type);
+  /// The same, in the words of the value or array that holds it.
+  kernel::ArrayType storedAs(mlir::Type type, mlir::Type container);
   int64_t rowsFor(mlir::Type type) const;
 
   // LimbSteps.cpp

@@ -1,0 +1,23 @@
+// Which index bits make a tile, which of them go to the lanes, and how a tile lies in local memory.
+#pragma once
+
+#include "compiler/Targets/Layouts.h"
+
+namespace hec::kernel_to_loops {
+
+using Bits = llvm::SmallVector<unsigned, 20>;
+
+Bits bitsBetween(unsigned low, unsigned high);
+Bits without(const Bits &bits, unsigned low, unsigned count);
+
+/// The bits that tell a map's items in a tile apart, the lanes' first.
+Bits itemBitsOf(const Machine &machine, kernel::MapOp map, const Bits &inside);
+
+/// The tile of a GPU block that runs these maps: the bits that they couple, and enough of the
+/// lowest others to fill sectors of memory and to give each thread an item.
+Bits tileBitsOfBlock(const Machine &machine, llvm::ArrayRef<kernel::Step> maps);
+
+/// The strides of one row of a step's result that holds just a tile.
+Strides localStridesOf(const Machine &machine, kernel::Step step, const Bits &inside);
+
+} // namespace hec::kernel_to_loops
