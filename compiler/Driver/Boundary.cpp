@@ -4,7 +4,10 @@
 
 #include "core/memory.h"
 
+#include "llvm/Support/Endian.h"
+
 using namespace llvm;
+namespace endian = support::endian;
 
 namespace hec {
 
@@ -16,13 +19,34 @@ Layout::Layout(mlir::Type type) : type(type) {
   element = dyn_cast<poly::ElementType>(type);
 }
 
-size_t Layout::words() const { return poly::boundaryBytes(type) / sizeof(uint64_t); }
+std::string Layout::cWordType() const {
+  return element ? formatv("uint{0}_t", element.getWordBits()).str() : "int64_t";
+}
 
 std::string Layout::cType() const {
-  std::string array = isArray() ? formatv("[{0}]", items).str() : "";
-  if (!element) return "int64_t" + array;
-  return formatv(element.hasRows() ? "uint64_t{0}[{1}][{2}]" : "uint64_t{0}[{2}][{1}]", array,
+  std::string array = cWordType() + (isArray() ? formatv("[{0}]", items).str() : "");
+  if (!element) return array;
+  return formatv(element.hasRows() ? "{0}[{1}][{2}]" : "{0}[{2}][{1}]", array,
                  element.getWordsPerCoefficient(), element.getDegree());
+}
+
+std::vector<uint64_t> Layout::decode(ArrayRef<char> from) const {
+  std::vector<uint64_t> to(words());
+  const size_t step = wordBytes();
+  const char *at = from.data();
+  for (size_t i = 0; i < to.size(); ++i, at += step)
+    to[i] = step == sizeof(uint32_t) ? endian::read32le(at) : endian::read64le(at);
+  return to;
+}
+
+void Layout::encode(ArrayRef<uint64_t> from, MutableArrayRef<char> to) const {
+  const size_t step = wordBytes();
+  char *at = to.data();
+  for (size_t i = 0; i < from.size(); ++i, at += step)
+    if (step == sizeof(uint32_t))
+      endian::write32le(at, from[i]);
+    else
+      endian::write64le(at, from[i]);
 }
 
 void Layout::forEachNumber(function_ref<void(Number)> visit) const {
@@ -67,13 +91,13 @@ std::string Layout::describe(size_t offset) const {
   return place;
 }
 
-Expected<Buffer> Buffer::allocate(size_t words) {
-  size_t bytes = words * sizeof(uint64_t);
+Expected<Buffer> Buffer::allocate(const Layout &layout) {
+  size_t bytes = layout.bytes();
   void *block = hec_allocate(bytes);
   if (!block) return makeError("out of memory for a value of {0} bytes", bytes);
-  return Buffer(static_cast<uint64_t *>(block), bytes);
+  return Buffer(static_cast<char *>(block), bytes);
 }
 
-void Buffer::Release::operator()(uint64_t *words) const { hec_free(words, bytes); }
+void Buffer::Release::operator()(char *start) const { hec_free(start, bytes); }
 
 } // namespace hec

@@ -12,12 +12,20 @@ class Layout {
 public:
   explicit Layout(mlir::Type type);
 
-  size_t words() const;
+  size_t bytes() const { return poly::boundaryBytes(type); }
+  size_t wordBytes() const { return poly::boundaryWordBits(type) / CHAR_BIT; }
+  size_t words() const { return bytes() / wordBytes(); }
   bool isArray() const { return mlir::isa<poly::ArrayType>(type); }
   /// Null for integers.
   poly::ElementType ring() const { return element; }
+  /// Such as `uint64_t`.
+  std::string cWordType() const;
   /// Such as `uint64_t[2][4096]`.
   std::string cType() const;
+
+  /// Between a value's bytes and one `uint64_t` for each word, which is what the rest works on.
+  std::vector<uint64_t> decode(llvm::ArrayRef<char> from) const;
+  void encode(llvm::ArrayRef<uint64_t> from, llvm::MutableArrayRef<char> to) const;
 
   /// A run of words that holds one reduced number, least significant first.
   struct Number {
@@ -39,26 +47,22 @@ private:
   size_t items = 1;
 };
 
-/// Zeroed words, aligned to cache lines and, where they are many, on huge pages.
+/// The zeroed bytes of a value, aligned to cache lines and, where they are many, on huge pages.
 class Buffer {
 public:
-  static llvm::Expected<Buffer> allocate(size_t words);
+  static llvm::Expected<Buffer> allocate(const Layout &layout);
 
-  llvm::MutableArrayRef<uint64_t> words() const { return {block.get(), size()}; }
-  llvm::MutableArrayRef<char> bytes() const {
-    return {reinterpret_cast<char *>(block.get()), block.get_deleter().bytes};
-  }
+  llvm::MutableArrayRef<char> bytes() const { return {block.get(), block.get_deleter().bytes}; }
 
 private:
   struct Release {
     size_t bytes;
-    void operator()(uint64_t *words) const;
+    void operator()(char *start) const;
   };
 
-  Buffer(uint64_t *words, size_t bytes) : block(words, {bytes}) {}
-  size_t size() const { return block.get_deleter().bytes / sizeof(uint64_t); }
+  Buffer(char *start, size_t bytes) : block(start, {bytes}) {}
 
-  std::unique_ptr<uint64_t, Release> block;
+  std::unique_ptr<char, Release> block;
 };
 
 /// Compares two numbers of as many words, least significant first.

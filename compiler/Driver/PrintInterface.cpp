@@ -17,8 +17,9 @@ constexpr StringLiteral kRules = R"(//
 // Layouts. Every word is fully reduced, in operands as in results. An array is its items in order.
 //   An RNS basis, or one modulus up to 2^64:  uint64_t[moduli][N]
 //   A wider modulus:                          uint64_t[N][limbs], least significant limb first
+//   With --word=32, moduli all up to 2^32:    uint32_t[moduli][N]
 //   NTT form: entry i of a row is a(psi^(2 * bitreverse(i) + 1)), for the root psi of that row.
-// Buffers start on 8-byte boundaries, and are fastest on 64-byte ones.
+// Buffers are aligned to the size of their words, and are fastest on 64-byte boundaries.
 //
 // Aliasing. Operands may overlap each other, and a result may overlap operands in any way. Results
 // must not overlap each other. A batch holds `count` consecutive values in each buffer and shares
@@ -58,7 +59,7 @@ std::string declare(const CParameter &parameter, bool batched) {
   if (parameter.role == Role::PreparedKey) return "const hec_key *" + parameter.name;
   if (passesByValue(parameter, batched)) return "int64_t " + parameter.name;
   return formatv("{0}{1} *{2}", parameter.role == Role::Operand ? "const " : "",
-                 Layout(parameter.value->type).ring() ? "uint64_t" : "int64_t", parameter.name);
+                 Layout(parameter.value->type).cWordType(), parameter.name);
 }
 
 std::string signature(const CFunction &function, bool batched, StringRef tail) {

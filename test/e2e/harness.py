@@ -59,6 +59,7 @@ class Type:
     degree: int
     moduli: list[int]
     count: int | None
+    word: int = 64
 
     @classmethod
     def parse(cls, text):
@@ -69,6 +70,7 @@ class Type:
             int(ring[1]) if ring else 1,
             [2 ** int(m[3:]) if m.startswith("2**") else int(m) for m in moduli],
             int(count[1]) if count else None,
+            32 if "word = 32" in text else 64,
         )
 
     @property
@@ -78,7 +80,7 @@ class Type:
     @property
     def width(self):
         """The bytes of a residue or of a wide coefficient."""
-        return ((max(self.moduli) - 1).bit_length() + 63) // 64 * 8
+        return -(-(max(self.moduli) - 1).bit_length() // self.word) * self.word // 8
 
     def pack(self, value):
         items = value if self.count else [value]
@@ -112,8 +114,8 @@ def parse_parameters(text):
 class Program:
     """A .he file with its params set. `arguments` and `results` hold each export's types."""
 
-    def __init__(self, path, **params):
-        self.command = [path, *defines(**params)]
+    def __init__(self, path, *options, **params):
+        self.command = [path, *options, *defines(**params)]
         self.arguments, self.results = {}, {}
         ir = hec("compile", *self.command, "--emit=poly").stdout
         for name, arguments, results in re.findall(r"func\.func @(\w+)\((.*)\) -> (.*)", ir):

@@ -110,3 +110,17 @@ func.func private @foreign(%n: i64) -> i64 attributes {poly.bigint} {
   %m = arith.addi %n, %n : i64
   return %m : i64
 }
+
+// -----
+
+// Offsets count the ring's own words.
+!R = !poly.element<16, [97, 193], word = 32>
+
+// CHECK-LABEL: func.func private @narrow(
+// CHECK-SAME: %[[OUT:.*]]: memref<?xi64>, %[[XS:.*]]: memref<?xi64>)
+// CHECK: call @hec_big_load_rows32(%c0, %[[XS]], %c32, %c16,
+// CHECK: call @hec_big_store_ntt32(%c0, %[[OUT]], %c0,
+func.func private @narrow(%xs: !poly.array<!R, 2>) -> (!R {poly.ntt}) attributes {poly.bigint} {
+  %x = poly.extract %xs[1] : !poly.array<!R, 2>
+  return %x : !R
+}

@@ -71,3 +71,13 @@ func.func @pack_type(%a: !poly.element<16, [97]>) {
   %0 = poly.pack %a : (!poly.element<16, [97]>) -> !poly.array<!poly.element<16, [3]>, 1>
   return
 }
+
+// -----
+
+// expected-error @below {{32-bit words need moduli of at most 2^32, not 4294967297}}
+func.func private @too_wide(!poly.element<16, [97, 4294967297], word = 32>)
+
+// -----
+
+// expected-error @below {{a word has 32 or 64 bits, not 16}}
+func.func private @word(!poly.element<16, [97], word = 16>)

@@ -22,6 +22,7 @@ static Error execute(int argc, const char *const *argv) {
   he::DiagnosticPrinter printer(sources, context);
   auto program = he::loadFile(request->file, sources, context, request->overrides);
   if (!program) return make_error<ReportedError>();
+  if (request->narrow) narrowWords(*program);
   if (Error error = request->action(*program, *request)) return error;
 
   outs().flush();

@@ -44,6 +44,12 @@ struct Options {
                                  cl::value_desc("name=value"),
                                  cl::sub(all),
                                  cl::cat(own)};
+  cl::opt<std::string> word{"word",
+                            cl::desc("With 32, rings whose moduli all fit have rows of uint32_t"),
+                            cl::value_desc("64|32"),
+                            cl::init("64"),
+                            cl::sub(all),
+                            cl::cat(own)};
   cl::opt<std::string> output{"output", cl::desc("The folder to write"), cl::value_desc("folder"),
                               cl::sub(writing), cl::cat(own)};
   cl::alias shortOutput{"o", cl::aliasopt(output), cl::desc("The same as --output"), cl::NotHidden};
@@ -115,6 +121,8 @@ Error readCompileOptions(const Options &given, Request &request) {
   if (!target) return target.takeError();
   request.options.target = &*target;
   append_range(request.overrides, given.overrides);
+  auto narrow = choose<bool>("word", given.word, {{"64", false}, {"32", true}});
+  if (Error error = std::move(narrow).moveInto(request.narrow)) return error;
   request.output = given.output;
   if (given.output.getNumOccurrences() && request.output.empty())
     return makeError("the name of the output folder is empty");

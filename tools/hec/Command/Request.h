@@ -15,6 +15,8 @@ struct Request {
   std::string commandLine, file;
   std::vector<std::string> overrides;
   CompileOptions options;
+  /// Whether `--word=32` is given.
+  bool narrow = false;
   /// A folder; empty if none is given.
   std::string output;
   std::optional<Stage> emit;

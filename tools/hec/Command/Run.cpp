@@ -33,13 +33,16 @@ bool handlesSecrets(const Function &function) {
 
 Error compare(const Function &function, const Results &results, const Results &expected) {
   for (auto [result, got, wanted] : zip(function.results, results, expected)) {
-    auto [word, wantedWord] = std::ranges::mismatch(got.words(), wanted.words());
-    if (word == got.words().end()) continue;
+    if (got.bytes() == wanted.bytes()) continue;
+    Layout layout(result.type);
+    std::vector<uint64_t> words = layout.decode(got.bytes()),
+                          wantedWords = layout.decode(wanted.bytes());
+    auto [word, wantedWord] = std::ranges::mismatch(words, wantedWords);
     std::string values = handlesSecrets(function)
                              ? ""
                              : formatv(": a word is {0:x}, not {1:x}", *word, *wantedWord).str();
     return makeError("'{0}' differs from gmp in '{1}', first at {2}{3}", function.name, result.name,
-                     Layout(result.type).describe(word - got.words().begin()), values);
+                     layout.describe(word - words.begin()), values);
   }
   return Error::success();
 }

@@ -32,12 +32,10 @@ void fillLargest(const Layout &layout, MutableArrayRef<uint64_t> words) {
 
 Error checkInput(const Parameter &argument, StringRef file, const std::string &bytes) {
   Layout layout(argument.type);
-  if (bytes.size() != layout.words() * sizeof(uint64_t))
+  if (bytes.size() != layout.bytes())
     return makeError("'{0}' has {1} bytes, but the argument '{2}' is {3}, which has {4}", file,
-                     bytes.size(), argument.name, layout.cType(),
-                     layout.words() * sizeof(uint64_t));
-  std::vector<uint64_t> words(layout.words());
-  std::memcpy(words.data(), bytes.data(), bytes.size());
+                     bytes.size(), argument.name, layout.cType(), layout.bytes());
+  std::vector<uint64_t> words = layout.decode({bytes.data(), bytes.size()});
   if (std::optional<size_t> offset = layout.findUnreduced(words))
     return makeError("'{0}' is not reduced: in the argument '{1}', {2} is not below its modulus",
                      file, argument.name, layout.describe(*offset));
@@ -56,7 +54,7 @@ std::vector<Parameter> inputsOf(const Function &function, const Interface &inter
 Error append(std::vector<Buffer> &buffers, std::vector<const void *> &pointers,
              Expected<Buffer> buffer) {
   if (!buffer) return buffer.takeError();
-  pointers.push_back(buffer->words().data());
+  pointers.push_back(buffer->bytes().data());
   buffers.push_back(std::move(*buffer));
   return Error::success();
 }
@@ -104,16 +102,18 @@ Error Workload::readInputs() {
 
 Expected<Buffer> Workload::valueOf(const Parameter &argument) const {
   Layout layout(argument.type);
-  Expected<Buffer> buffer = Buffer::allocate(layout.words());
+  Expected<Buffer> buffer = Buffer::allocate(layout);
   if (!buffer) return buffer;
-  if (auto given = contents.find(argument.name); given != contents.end())
+  if (auto given = contents.find(argument.name); given != contents.end()) {
     copy(given->second, buffer->bytes().begin());
-  else if (request.fill == Fill::Random)
-    fillRandom(layout, buffer->words(), xxh3_64bits(argument.name + "/" + utostr(request.seed)));
-  else if (request.fill == Fill::Max)
-    fillLargest(layout, buffer->words());
-  else // Untouched pages are all one page, which would flatter a benchmark.
-    std::ranges::fill(buffer->words(), 0);
+    return buffer;
+  }
+  std::vector<uint64_t> words(layout.words());
+  if (request.fill == Fill::Random)
+    fillRandom(layout, words, xxh3_64bits(argument.name + "/" + utostr(request.seed)));
+  if (request.fill == Fill::Max) fillLargest(layout, words);
+  // Zeros are written too: untouched pages are all one page, which would flatter a benchmark.
+  layout.encode(words, buffer->bytes());
   return buffer;
 }
 
@@ -126,8 +126,7 @@ bool Workload::readsSecretFile(const Function &function) const {
 Expected<Call> Call::create(const Workload &workload, size_t function, Context &context) {
   Call call(context, workload.interface.functions[function], function);
   for (const Parameter &result : call.function.results)
-    if (Error error =
-            append(call.results, call.arguments, Buffer::allocate(Layout(result.type).words())))
+    if (Error error = append(call.results, call.arguments, Buffer::allocate(Layout(result.type))))
       return error;
   for (const Parameter &argument : call.function.arguments)
     if (!argument.keyGroup)
