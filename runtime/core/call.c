@@ -13,6 +13,7 @@ struct hec_key {
   size_t group;
   void *bytes;
   // Kept here so that a key can be destroyed after its program is unloaded.
+  const hec_device *device;
   size_t size;
   bool secret;
 };
@@ -33,14 +34,28 @@ static uintptr_t address_of(const batch *call, size_t parameter, size_t item) {
   return (uintptr_t)call->arguments[parameter] + item * call->function->parameters[parameter].bytes;
 }
 
-static hec_status check_buffer(const void *buffer, const hec_parameter *parameter) {
+static hec_status check_address(const void *buffer, const hec_parameter *parameter) {
   if (!buffer) return HEC_ERROR_NULL_POINTER;
   size_t word = parameter->narrow ? sizeof(uint32_t) : sizeof(uint64_t);
   return (uintptr_t)buffer % word ? HEC_ERROR_MISALIGNED : HEC_OK;
 }
 
-static bool is_key(const hec_key *key, const hec_variant *variant, size_t group) {
-  return key->mark == KEY_MARK && key->variant == variant && key->group == group;
+static hec_status check_buffer(const hec_context *context, const void *buffer,
+                               const hec_parameter *parameter) {
+  hec_status status = check_address(buffer, parameter);
+  return status == HEC_OK && context->device ? context->device->check(context, buffer) : status;
+}
+
+static hec_status check_key(const hec_context *context, const hec_key *key,
+                            const hec_parameter *parameter) {
+  const hec_device *device = context->device;
+  hec_status status = check_buffer(context, key, parameter);
+  // The key itself is the host's, which could not read the mark from a device's buffer.
+  if (device && status == HEC_OK) return HEC_ERROR_WRONG_KEY;
+  if (status != HEC_OK && status != HEC_ERROR_HOST_MEMORY) return status;
+  if (key->mark != KEY_MARK || key->variant != context->variant || key->group != parameter->key)
+    return HEC_ERROR_WRONG_KEY;
+  return device ? device->check(context, key->bytes) : HEC_OK;
 }
 
 // Going forward is safe if the result never runs ahead of the operand, and going backward if it
@@ -57,15 +72,14 @@ static void restrict_order(batch *call, size_t result, size_t operand) {
   }
 }
 
-static hec_status check(batch *call, const hec_variant *variant) {
+static hec_status check(batch *call, const hec_context *context) {
   const hec_parameter *parameters = call->function->parameters;
   for (size_t i = 0; i < call->function->parameter_count; ++i) {
-    hec_status status = check_buffer(call->arguments[i], &parameters[i]);
+    bool is_key = parameters[i].role == HEC_PREPARED_KEY;
+    hec_status status = is_key ? check_key(context, call->arguments[i], &parameters[i])
+                               : check_buffer(context, call->arguments[i], &parameters[i]);
     if (status != HEC_OK) return status;
-    if (parameters[i].role == HEC_PREPARED_KEY) {
-      if (!is_key(call->arguments[i], variant, parameters[i].key)) return HEC_ERROR_WRONG_KEY;
-      continue;
-    }
+    if (is_key) continue;
     ptrdiff_t bytes = 0;
     if (__builtin_mul_overflow(call->count, parameters[i].bytes, &bytes))
       return HEC_ERROR_INVALID_ARGUMENT;
@@ -81,20 +95,30 @@ static hec_status check(batch *call, const hec_variant *variant) {
   return call->forward || call->backward ? HEC_OK : HEC_ERROR_BATCH_OVERLAP;
 }
 
-static bool needs_copy(const batch *call, size_t operand, size_t item) {
+static bool needs_copy(const batch *call, size_t operand, size_t item, size_t items) {
   const hec_parameter *parameters = call->function->parameters;
   uintptr_t read = address_of(call, operand, item);
   size_t bytes = parameters[operand].bytes;
   for (size_t result = 0; result < call->results; ++result) {
     uintptr_t written = address_of(call, result, item);
-    if (overlap(read, bytes, written, parameters[result].bytes))
+    if (overlap(read, items * bytes, written, items * parameters[result].bytes))
       return !(parameters[operand].in_place && read == written &&
                bytes == parameters[result].bytes);
   }
   return false;
 }
 
-// Fills `context->arguments` for one item. Returns how much of the staging area it took.
+static void *stage(hec_context *context, size_t offset, const void *buffer, size_t bytes) {
+  char *copy = (char *)context->staging + offset;
+  if (context->device)
+    context->device->copy(context, copy, buffer, bytes);
+  else
+    memcpy(copy, buffer, bytes);
+  return copy;
+}
+
+// Fills `context->arguments` for the `context->items` items from `item` on. Returns how much of the
+// staging area they took.
 static size_t bind(hec_context *context, const batch *call, size_t item) {
   size_t staged = 0;
   for (size_t i = 0; i < call->function->parameter_count; ++i) {
@@ -104,13 +128,33 @@ static size_t bind(hec_context *context, const batch *call, size_t item) {
       continue;
     }
     char *buffer = (char *)call->arguments[i] + item * parameter->bytes;
-    if (call->overlapping && parameter->role == HEC_OPERAND && needs_copy(call, i, item)) {
-      buffer = memcpy(context->staging + staged, buffer, parameter->bytes);
-      staged += hec_round_up(parameter->bytes, HEC_ALIGNMENT);
+    if (call->overlapping && parameter->role == HEC_OPERAND &&
+        needs_copy(call, i, item, context->items)) {
+      buffer = stage(context, staged, buffer, context->items * parameter->bytes);
+      staged += hec_round_up(context->items * parameter->bytes, HEC_ALIGNMENT);
     }
     context->arguments[i] = buffer;
   }
   return staged;
+}
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
+// How many items run at once.
+static size_t chunk_of(const hec_context *context, const batch *call) {
+  bool needs_slots = call->overlapping || context->variant->workspace_bytes;
+  return context->device && !needs_slots ? context->device->most_items : context->slots;
+}
+
+static void wipe(hec_context *context, size_t items, size_t staged) {
+  const hec_device *device = context->device;
+  if (device) {
+    device->wipe(context, context->staging, staged);
+    device->wipe(context, context->workspace, items * context->variant->workspace_bytes);
+  } else {
+    hec_wipe(context->staging, staged);
+    hec_wipe_scratch(context);
+  }
 }
 
 hec_status hec_call_batch(hec_context *context, size_t function, size_t count,
@@ -123,15 +167,17 @@ hec_status hec_call_batch(hec_context *context, size_t function, size_t count,
                 .count = count,
                 .forward = true,
                 .backward = true};
-  hec_status status = check(&call, context->variant);
+  hec_status status = check(&call, context);
   if (status != HEC_OK) return status;
   if (!hec_acquire(context)) return HEC_ERROR_BUSY;
-  for (size_t i = 0; i < count && !hec_failed(context); ++i) {
-    size_t staged = bind(context, &call, call.forward ? i : count - 1 - i);
+  size_t chunk = smaller(chunk_of(context, &call), count), most_staged = 0;
+  for (size_t done = 0; done < count && !hec_failed(context); done += chunk) {
+    context->items = smaller(chunk, count - done);
+    size_t staged = bind(context, &call, call.forward ? done : count - done - context->items);
+    if (staged > most_staged) most_staged = staged;
     call.function->run(context, context->arguments);
-    if (call.function->secret) hec_wipe(context->staging, staged);
   }
-  if (call.function->secret) hec_wipe_scratch(context);
+  if (call.function->secret) wipe(context, chunk, most_staged);
   return hec_release(context);
 }
 
@@ -142,19 +188,23 @@ hec_status hec_call(hec_context *context, size_t function, const void *const *ar
 static hec_status fill_key(hec_context *context, const void *const *keys, hec_key *key) {
   const hec_function *preparer = &context->variant->preparers[key->group];
   for (size_t i = 1; i < preparer->parameter_count; ++i) {
-    hec_status status = check_buffer(keys[i - 1], &preparer->parameters[i]);
+    hec_status status = check_buffer(context, keys[i - 1], &preparer->parameters[i]);
     if (status != HEC_OK) return status;
   }
   key->size = preparer->parameters[0].bytes;
   key->secret = preparer->secret;
-  key->bytes = hec_allocate(key->size);
-  if (!key->bytes) return HEC_ERROR_OUT_OF_MEMORY;
+  key->device = context->device;
+  hec_status status = hec_reserve(key->device, key->size, &key->bytes);
+  if (status != HEC_OK) return status;
   if (!hec_acquire(context)) return HEC_ERROR_BUSY;
+  context->items = 1;
   context->arguments[0] = key->bytes;
   for (size_t i = 1; i < preparer->parameter_count; ++i)
     context->arguments[i] = (void *)keys[i - 1];
   preparer->run(context, context->arguments);
-  if (preparer->secret) hec_wipe_scratch(context);
+  if (preparer->secret) wipe(context, 1, 0);
+  // The key serves other contexts, whose work is not queued behind this.
+  if (context->device) context->device->finish(context);
   return hec_release(context);
 }
 
@@ -176,6 +226,6 @@ hec_status hec_key_prepare(hec_context *context, size_t group, const void *const
 
 void hec_key_destroy(hec_key *key) {
   if (!key) return;
-  (key->secret ? hec_wipe_and_free : hec_free)(key->bytes, key->size);
+  hec_return(key->device, key->bytes, key->size, key->secret);
   hec_wipe_and_free(key, sizeof(hec_key));
 }

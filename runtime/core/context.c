@@ -27,6 +27,27 @@ static size_t staging_bytes(const hec_variant *variant) {
   return most;
 }
 
+static size_t count_slots(const hec_context *context) {
+  const hec_device *device = context->device;
+  if (!device) return 1;
+  size_t bytes = larger(larger(context->variant->workspace_bytes, context->staging_bytes), 1);
+  size_t slots = larger(device->slot_budget / bytes, 1);
+  return slots < device->most_slots ? slots : device->most_slots;
+}
+
+hec_status hec_reserve(const hec_device *device, size_t bytes, void **block) {
+  if (device) return device->allocate(bytes, block);
+  *block = hec_allocate(bytes);
+  return *block ? HEC_OK : HEC_ERROR_OUT_OF_MEMORY;
+}
+
+void hec_return(const hec_device *device, void *block, size_t bytes, bool secret) {
+  if (device)
+    device->free(block, bytes, secret);
+  else
+    (secret ? hec_wipe_and_free : hec_free)(block, bytes);
+}
+
 // Gives a context all but its tables.
 static hec_status furnish(hec_context *context, size_t threads) {
   const hec_variant *variant = context->variant;
@@ -35,15 +56,28 @@ static hec_status furnish(hec_context *context, size_t threads) {
   // Cache lines are prefetched in pairs, so neighbours stay two lines apart.
   context->local_stride = hec_round_up(variant->local_bytes, (size_t)2 * HEC_ALIGNMENT);
   context->staging_bytes = staging_bytes(variant);
-  context->workspace = hec_allocate(variant->workspace_bytes);
+  context->slots = count_slots(context);
   context->locals = hec_allocate(threads * context->local_stride);
-  context->staging = hec_allocate(context->staging_bytes);
   context->arguments = (void **)calloc(most_parameters(variant), sizeof(void *));
   context->profile = calloc(larger(variant->kernel_count, 1), sizeof(hec_kernel_profile));
-  if (!context->workspace || !context->locals || !context->staging || !context->arguments ||
-      !context->profile)
-    return HEC_ERROR_OUT_OF_MEMORY;
-  return hec_pool_create(threads, &context->pool);
+  if (!context->locals || !context->arguments || !context->profile) return HEC_ERROR_OUT_OF_MEMORY;
+  hec_status status =
+      hec_reserve(context->device, context->slots * variant->workspace_bytes, &context->workspace);
+  if (status == HEC_OK)
+    status =
+        hec_reserve(context->device, context->slots * context->staging_bytes, &context->staging);
+  return status == HEC_OK ? hec_pool_create(threads, &context->pool) : status;
+}
+
+// Waits for the copy, so that the first call may come on any stream.
+static void move_to_device(hec_context *context, void *tables) {
+  const hec_device *device = context->device;
+  size_t bytes = context->variant->table_bytes;
+  context->tables->bytes = NULL;
+  hec_fail(context, device->allocate(bytes, &context->tables->bytes));
+  if (!hec_failed(context)) device->copy(context, context->tables->bytes, tables, bytes);
+  device->finish(context);
+  hec_free(tables, bytes);
 }
 
 static hec_status build_tables(hec_context *context) {
@@ -53,19 +87,22 @@ static hec_status build_tables(hec_context *context) {
   context->tables->bytes = hec_allocate(context->variant->table_bytes);
   if (!context->tables->bytes) return HEC_ERROR_OUT_OF_MEMORY;
   if (context->variant->build_tables) context->variant->build_tables(context);
+  if (context->device) move_to_device(context, context->tables->bytes);
   return hec_release(context);
 }
 
-// Builds tables where there are none to share.
-static hec_status make(const hec_variant *variant, hec_shared_tables *tables, size_t threads,
-                       hec_context **result) {
+// Builds tables where there is no `source` to share them with.
+static hec_status make(const hec_variant *variant, const hec_device *device,
+                       const hec_context *source, size_t threads, hec_context **result) {
   hec_context *context = hec_allocate(sizeof(hec_context));
   if (!context) return HEC_ERROR_OUT_OF_MEMORY;
   context->variant = variant;
-  context->tables = tables;
-  if (tables) atomic_fetch_add(&tables->references, 1);
-  hec_status status = furnish(context, threads);
-  if (status == HEC_OK && !tables) status = build_tables(context);
+  context->device = device;
+  context->tables = source ? source->tables : NULL;
+  if (source) atomic_fetch_add(&context->tables->references, 1);
+  hec_status status = device ? device->open(context, source) : HEC_OK;
+  if (status == HEC_OK) status = furnish(context, threads);
+  if (status == HEC_OK && !source) status = build_tables(context);
   if (status == HEC_OK)
     *result = context;
   else
@@ -77,25 +114,34 @@ hec_status hec_context_create(const hec_variant *variant, size_t threads, hec_co
   if (context) *context = NULL;
   if (!variant || !context) return HEC_ERROR_NULL_POINTER;
   hec_status status = threads ? HEC_OK : hec_default_threads(&threads);
-  return status == HEC_OK ? make(variant, NULL, threads, context) : status;
+  return status == HEC_OK ? make(variant, NULL, NULL, threads, context) : status;
+}
+
+hec_status hec_context_create_on(const hec_device *device, const hec_variant *variant,
+                                 hec_context **context) {
+  if (context) *context = NULL;
+  if (!variant || !context) return HEC_ERROR_NULL_POINTER;
+  return make(variant, device, NULL, 1, context);
 }
 
 hec_status hec_context_clone(const hec_context *source, size_t threads, hec_context **clone) {
   if (clone) *clone = NULL;
   if (!source || !clone) return HEC_ERROR_NULL_POINTER;
-  return make(source->variant, source->tables, threads ? threads : source->threads, clone);
+  return make(source->variant, source->device, source, threads ? threads : source->threads, clone);
 }
 
 void hec_context_destroy(hec_context *context) {
   if (!context) return;
+  const hec_device *device = context->device;
   hec_pool_destroy(context->pool);
   if (context->tables && atomic_fetch_sub(&context->tables->references, 1) == 1) {
-    hec_free(context->tables->bytes, context->variant->table_bytes);
+    hec_return(device, context->tables->bytes, context->variant->table_bytes, false);
     hec_free(context->tables, sizeof(hec_shared_tables));
   }
-  hec_free(context->workspace, context->variant->workspace_bytes);
+  hec_return(device, context->workspace, context->slots * context->variant->workspace_bytes, false);
   hec_free(context->locals, context->threads * context->local_stride);
-  hec_free(context->staging, context->staging_bytes);
+  hec_return(device, context->staging, context->slots * context->staging_bytes, false);
+  if (device) device->close(context);
   free((void *)context->arguments);
   free(context->profile);
   hec_free(context, sizeof(hec_context));

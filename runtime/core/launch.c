@@ -93,6 +93,7 @@ void hec_launch(hec_context *context, hec_kernel *kernel, int64_t index, int64_t
 hec_status hec_profile_enable(hec_context *context, bool enabled) {
   if (!context) return HEC_ERROR_NULL_POINTER;
   if (!hec_acquire(context)) return HEC_ERROR_BUSY;
+  if (context->device) context->device->collect_times(context);
   context->profiling = enabled;
   if (enabled)
     memset(context->profile, 0, context->variant->kernel_count * sizeof(hec_kernel_profile));
@@ -103,6 +104,7 @@ hec_status hec_profile_read(hec_context *context, size_t kernel, hec_kernel_prof
   if (!context || !profile) return HEC_ERROR_NULL_POINTER;
   if (kernel >= context->variant->kernel_count) return HEC_ERROR_INVALID_ARGUMENT;
   if (!hec_acquire(context)) return HEC_ERROR_BUSY;
+  if (context->device) context->device->collect_times(context);
   *profile = context->profile[kernel];
   profile->name = context->variant->kernel_names[kernel];
   return hec_release(context);

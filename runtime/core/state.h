@@ -3,6 +3,7 @@
 #define HEC_CORE_STATE_H
 
 #include "core/context.h"
+#include "core/device.h"
 #include "core/pool.h"
 
 #include <stdatomic.h>
@@ -17,13 +18,18 @@ struct hec_context {
   hec_shared_tables *tables;
   hec_pool *pool;
   size_t threads;
+  // Null on the CPU. Otherwise the tables, workspace, staging area and keys are in its memory.
+  const hec_device *device;
+  void *device_state;
 
-  char *workspace;
+  // How many items of a batch have a workspace and staging area, and how many `run` now runs.
+  size_t slots, items;
+  void *workspace;
   // Each thread's scratch, `local_stride` bytes apart.
   char *locals;
   size_t local_stride;
-  // Room for copies of all operands of any one function.
-  char *staging;
+  // Room for copies of all operands of any one function: `staging_bytes` for each slot.
+  void *staging;
   size_t staging_bytes;
   // What `run` receives.
   void **arguments;

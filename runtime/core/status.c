@@ -26,6 +26,12 @@ const char *hec_status_message(hec_status status) {
     return "a scaled value does not fit its modulus or a double; check the scale";
   case HEC_ERROR_WRONG_EXPORT:
     return "the program has no export of that name with the expected parameters and sizes";
+  case HEC_ERROR_NO_GPU: return "no NVIDIA GPU was found, or its driver is too old for this CUDA";
+  case HEC_ERROR_WRONG_GPU:
+    return "the current GPU, or that of a buffer or key, is not the GPU of the context";
+  case HEC_ERROR_HOST_MEMORY: return "a buffer is in the host's memory, not the GPU's";
+  case HEC_ERROR_CUDA: break;
   }
-  return "unknown status";
+  return status >= HEC_ERROR_CUDA ? "a CUDA call failed; hec_cuda_message() names the cause"
+                                  : "unknown status";
 }

@@ -25,6 +25,11 @@ typedef enum hec_status {
   HEC_ERROR_NOT_FINITE,
   HEC_ERROR_VALUE_TOO_LARGE,
   HEC_ERROR_WRONG_EXPORT,
+  HEC_ERROR_NO_GPU,
+  HEC_ERROR_WRONG_GPU,
+  HEC_ERROR_HOST_MEMORY,
+  // A failed CUDA call gives this plus its cudaError_t.
+  HEC_ERROR_CUDA = 1 << 16,
 } hec_status;
 
 // A constant string that names the cause.
