@@ -3,6 +3,7 @@
 #include "compiler/Emit/BodyPrinter.h"
 #include "dialects/Kernel/Kernel.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/StringExtras.h"
@@ -59,9 +60,17 @@ void BodyPrinter::printCudaKernelHead(Operation *op) {
       pointers += formatv("  {0} = ({1})hec_{2}({3}_span);\n", declaration,
                           spell(argument.getType()), isTable ? "table" : "item", text(argument));
   }
-  os << formatv("static __global__ void __launch_bounds__({0}) {1}(\n    {2}) {{\n{3}",
+  // Asking for two blocks lets ptxas take up to 128 registers, where it would spill to stay at 64.
+  os << formatv("static __global__ void __launch_bounds__({0}, 2) {1}(\n    {2}) {{\n{3}",
                 numberOn(kernel, KernelDialect::kThreads), identifier("kernel_", kernel.getName()),
                 llvm::join(parameters, ",\n    "), pointers);
+}
+
+/// A constant that is added to the pointer, not to the index, becomes part of the instruction.
+std::string BodyPrinter::cudaAddressOf(Value buffer, Value index) {
+  auto sum = index.getDefiningOp<arith::AddIOp>();
+  if (!sum || !getConstantIntValue(sum.getRhs())) return addressOf(buffer, index);
+  return addressOf(buffer, sum.getLhs()) + " + " + operand(sum.getRhs());
 }
 
 std::string BodyPrinter::cudaSpanOf(Value buffer) {
@@ -81,7 +90,7 @@ std::string BodyPrinter::cudaCodeFor(Operation *operation) {
       .Case([](kernel::BarrierOp) { return "hec_barrier()"; })
       .Case([&](kernel::VoteOp op) { return call("hec_barrier_any", op.getInput()); })
       .Case([&](kernel::LookupOp op) {
-        return "hec_lookup(" + addressOf(op.getTable(), op.getIndex()) + ")";
+        return "hec_lookup(" + cudaAddressOf(op.getTable(), op.getIndex()) + ")";
       })
       .Case([&](kernel::BufferOp op) -> std::string {
         if (op.getSpace() != kernel::Space::Local) return "";
@@ -90,13 +99,13 @@ std::string BodyPrinter::cudaCodeFor(Operation *operation) {
       .Case([&](memref::LoadOp op) -> std::string {
         StringRef memory = memoryOf(op.getMemRef());
         if (memory.empty()) return "";
-        return formatv("hec_load_{0}({1})", memory, addressOf(op.getMemRef(), op.getIndices()[0]));
+        return formatv("hec_load_{0}({1})", memory, cudaAddressOf(op.getMemRef(), op.getIndices()[0]));
       })
       .Case([&](memref::StoreOp op) -> std::string {
         StringRef memory = memoryOf(op.getMemRef());
         if (memory.empty()) return "";
         return formatv("hec_store_{0}({1}, {2})", memory,
-                       addressOf(op.getMemRef(), op.getIndices()[0]), text(op.getValue()));
+                       cudaAddressOf(op.getMemRef(), op.getIndices()[0]), text(op.getValue()));
       })
       .Case([&](func::CallOp op) {
         return op.getCallee() == "hec_copy" ? "hec_cuda_copy(context, " + spans() + ")" : "";

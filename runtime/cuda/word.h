@@ -47,12 +47,15 @@ HEC_DEVICE uint64_t hec_mul_hi64(uint64_t sum, uint64_t a, uint64_t b) {
 }
 
 // Below the bound, the difference wraps round to a larger word.
-HEC_DEVICE uint32_t hec_sub_if_above32(uint32_t x, uint32_t bound) {
-  return x - bound < x ? x - bound : x;
+template <class Word> HEC_DEVICE Word hec_sub_if_above(Word x, Word bound) {
+#ifdef __CUDA_ARCH__
+  return min(x, x - bound);
+#else
+  return x < x - bound ? x : x - bound;
+#endif
 }
-HEC_DEVICE uint64_t hec_sub_if_above64(uint64_t x, uint64_t bound) {
-  return x - bound < x ? x - bound : x;
-}
+#define hec_sub_if_above32 hec_sub_if_above<uint32_t>
+#define hec_sub_if_above64 hec_sub_if_above<uint64_t>
 
 HEC_DEVICE bool hec_any_above32(uint32_t x, uint32_t bound) { return x >= bound; }
 
