@@ -90,3 +90,6 @@ def MapThreads : HecPass<"map-threads", "Gives tiles to a GPU's blocks, and item
   let options = [Option<"strided", "strided", "bool", "false",
                         "Run kernels with private sums in few blocks, which stride over the tiles">];
 }
+
+def WidenLookups : HecPass<"widen-lookups", "Fetches aligned neighbours in a table together",
+    [Arith, Kernel]>;

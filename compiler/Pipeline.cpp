@@ -57,6 +57,10 @@ void addLoopPasses(PassManager &passes, Variant variant, const Schedule &schedul
                      : createMapLanes());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createCSEPass());
+  if (variant == Variant::Cuda) {
+    passes.addPass(createWidenLookups());
+    passes.addPass(createCSEPass());
+  }
   passes.addPass(createVerifySecrets());
 }
 

@@ -140,6 +140,7 @@ LogicalResult BodyPrinter::print(Operation *op) {
   if (isa<scf::YieldOp>(op)) return printYield(op), success();
   if (isa<kernel::LaunchOp>(op) && !cuda) return printLaunch(op), success();
   if (isa<func::ReturnOp>(op)) return success();
+  if (isa<kernel::LookupRunOp>(op) && cuda) return printCudaLookupRun(op), success();
   if (auto array = dyn_cast<memref::AllocaOp>(op)) {
     declare(array);
     os << spell(array.getType().getElementType()) << text(array) << "["

@@ -34,6 +34,7 @@ private:
   std::string spell(mlir::Type type) const;
   /// In CudaSpelling.cpp. Empty where CUDA spells the operation as C does.
   std::string cudaCodeFor(mlir::Operation *op);
+  void printCudaLookupRun(mlir::Operation *op);
   std::string cudaAddressOf(mlir::Value buffer, mlir::Value index);
   std::string cudaSpanOf(mlir::Value buffer);
   std::string statementFor(mlir::Operation *op);

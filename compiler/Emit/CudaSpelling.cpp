@@ -55,7 +55,8 @@ void BodyPrinter::printCudaKernelHead(Operation *op) {
       continue;
     }
     parameters.push_back("hec_span " + text(argument) + "_span");
-    bool isTable = llvm::all_of(argument.getUsers(), llvm::IsaPred<kernel::LookupOp>);
+    bool isTable =
+        llvm::all_of(argument.getUsers(), llvm::IsaPred<kernel::LookupOp, kernel::LookupRunOp>);
     if (!argument.use_empty())
       pointers += formatv("  {0} = ({1})hec_{2}({3}_span);\n", declaration,
                           spell(argument.getType()), isTable ? "table" : "item", text(argument));
@@ -71,6 +72,14 @@ std::string BodyPrinter::cudaAddressOf(Value buffer, Value index) {
   auto sum = index.getDefiningOp<arith::AddIOp>();
   if (!sum || !getConstantIntValue(sum.getRhs())) return addressOf(buffer, index);
   return addressOf(buffer, sum.getLhs()) + " + " + operand(sum.getRhs());
+}
+
+void BodyPrinter::printCudaLookupRun(Operation *op) {
+  const std::string name = formatv("entries_{0}", nameCounts["entries"]++);
+  os << formatv("auto {0} = hec_lookup_run<{1}>({2});\n", name, op->getNumResults(),
+                cudaAddressOf(op->getOperand(0), op->getOperand(1)));
+  for (OpResult word : op->getResults())
+    texts[word] = {formatv("{0}.at[{1}]", name, word.getResultNumber())};
 }
 
 std::string BodyPrinter::cudaSpanOf(Value buffer) {
@@ -99,7 +108,8 @@ std::string BodyPrinter::cudaCodeFor(Operation *operation) {
       .Case([&](memref::LoadOp op) -> std::string {
         StringRef memory = memoryOf(op.getMemRef());
         if (memory.empty()) return "";
-        return formatv("hec_load_{0}({1})", memory, cudaAddressOf(op.getMemRef(), op.getIndices()[0]));
+        return formatv("hec_load_{0}({1})", memory,
+                       cudaAddressOf(op.getMemRef(), op.getIndices()[0]));
       })
       .Case([&](memref::StoreOp op) -> std::string {
         StringRef memory = memoryOf(op.getMemRef());

@@ -160,16 +160,17 @@ private:
     }
     Value(indices[0]).replaceAllUsesWith(number);
     Block *body = loop.getBody();
-    if (Attribute role = loop->getAttr("role")) getBlock()->getParentOp()->setAttr("role", role);
     getBlock()->getOperations().splice(getInsertionPoint(), body->getOperations(), body->begin(),
                                        std::prev(body->end()));
     loop.erase();
   }
 
   void shareAmongWarps(scf::ParallelOp loop, Value warp) {
+    if (staticSizeOf(loop) == warps) return inlineAt(loop, warp);
     Value items = index(1);
     for (Value count : loop.getUpperBound()) items = createOrFold<arith::MulIOp>(items, count);
     scf::ForOp turns = namedLoop("item", warp, items, warps);
+    if (Attribute role = loop->removeAttr("role")) turns->setAttr("role", role);
     setInsertionPointToStart(turns.getBody());
     inlineAt(loop, turns.getInductionVar());
   }

@@ -335,6 +335,13 @@ def Kernel_LookupOp : Kernel_Op<"lookup", "a load from a table, which never chan
   let assemblyFormat = "$table `[` $index `]` attr-dict `:` type($table) `->` type($result)";
 }
 
+def Kernel_LookupRunOp : Kernel_Op<"lookup_run",
+    "consecutive entries of a table, from a multiple of their number", [Pure]> {
+  let arguments = (ins Kernel_Buffer:$table, Index:$index);
+  let results = (outs Variadic<Mod_Word>:$words);
+  let assemblyFormat = "$table `[` $index `]` attr-dict `:` type($table) `->` type($words)";
+}
+
 def Kernel_LoadRunOp : Kernel_Op<"load_run", "consecutive words; any from `count` on are unread",
                                  [MemoryEffects<[MemRead]>]> {
   let arguments = (ins Kernel_Buffer:$buffer, Index:$index, Optional<Index>:$count);

@@ -6,6 +6,8 @@
 #include "cuda/launch.h"
 
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 #ifdef __CUDA_ARCH__
 #define HEC_PRAGMA(text) _Pragma(#text)
@@ -24,6 +26,30 @@ typedef struct hec_wide32x3 {
   uint64_t low;
   uint32_t top;
 } hec_wide32x3;
+
+template <class Word, int kCount> struct alignas(kCount * sizeof(Word)) hec_run {
+  Word at[kCount];
+};
+
+// One load of 8 or 16 aligned bytes.
+template <int kCount, class Word>
+HEC_DEVICE hec_run<Word, kCount> hec_lookup_run(const Word *first) {
+  hec_run<Word, kCount> run;
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof run == 16) {
+    const uint4 bytes = __ldg((const uint4 *)first);
+    memcpy(&run, &bytes, sizeof run);
+  } else {
+    const uint2 bytes = __ldg((const uint2 *)first);
+    memcpy(&run, &bytes, sizeof run);
+  }
+#else
+  // The instruction faults too.
+  if ((uintptr_t)first % sizeof run) abort();
+  for (int i = 0; i < kCount; ++i) run.at[i] = hec_lookup(first + i);
+#endif
+  return run;
+}
 
 HEC_DEVICE int hec_lesser(int a, int b) { return a < b ? a : b; }
 
