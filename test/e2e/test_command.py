@@ -27,7 +27,17 @@ def test_help_and_version():
     assert re.fullmatch(r"hec \d+\.\d+\.\d+\n", hec("--version").stdout)
     assert all(command in hec("--help").stdout for command in ("compile", "run", "bench"))
     options = re.findall(r"^  --?([\w-]+)", hec("compile", "--help").stdout, re.MULTILINE)
-    assert set(options) == {"help", "help-list", "D", "emit", "o", "output", "schedule", "target"}
+    assert set(options) == {
+        "help",
+        "help-list",
+        "D",
+        "emit",
+        "o",
+        "output",
+        "schedule",
+        "target",
+        "word",
+    }
 
 
 @pytest.mark.parametrize(
