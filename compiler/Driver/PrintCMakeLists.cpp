@@ -77,8 +77,7 @@ set(flags $<$<NOT:$<CONFIG:Debug>>:{1}> $<$<C_COMPILER_ID:GNU>:{2}>)
 
   os << formatv(
       R"(# Not -I, under which a program named like a system header would hide that header.
-target_compile_options(hec_{0} PUBLIC
-  "-iquote${{CMAKE_CURRENT_SOURCE_DIR}" "-idirafter${{CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(hec_{0} PUBLIC "-iquote${{CMAKE_CURRENT_SOURCE_DIR}")
 find_package(Threads REQUIRED)
 target_link_libraries(hec_{0} PUBLIC Threads::Threads {1}{2})
 )",

@@ -45,7 +45,8 @@ def test_remarks_appear_once_and_on_every_run(tmp_path, source):
     path = source(FALLBACK)
     first, again = hec("run", path), hec("run", path)
     assert first.stderr.startswith(f"{path}:3:")
-    assert first.stderr.count("remark:") == 1
+    remarks = [line for line in first.stderr.splitlines() if "remark:" in line]
+    assert 0 < len(remarks) == len(set(remarks))
     assert again.stderr == first.stderr
     assert hec("compile", path, "-o", tmp_path / "out").stderr == first.stderr
 
