@@ -1,5 +1,6 @@
 #include "compiler/Driver/CCompiler.h"
 
+#include "compiler/Driver/CudaHost.h"
 #include "compiler/Driver/Support.h"
 #include "compiler/Driver/Target.h"
 
@@ -18,15 +19,22 @@ namespace fs = llvm::sys::fs;
 
 namespace hec {
 
-static Expected<std::vector<std::string>> findCommand() {
+static Expected<std::string> findC() {
+  for (StringRef name : {"clang-22", "clang", "cc"})
+    if (auto path = sys::findProgramByName(name)) return *path;
+  return makeError("no C compiler was found; install clang or gcc, or set CC");
+}
+
+static Expected<std::vector<std::string>> findCommand(StringRef language, StringRef variable,
+                                                      Expected<std::string> (*findDefault)()) {
   BumpPtrAllocator allocator;
   StringSaver saver(allocator);
   SmallVector<const char *> words;
-  cl::TokenizeGNUCommandLine(sys::Process::GetEnv("CC").value_or(""), saver, words);
+  cl::TokenizeGNUCommandLine(sys::Process::GetEnv(variable).value_or(""), saver, words);
   if (words.empty()) {
-    for (StringRef name : {"clang-22", "clang", "cc"})
-      if (auto path = sys::findProgramByName(name)) return std::vector{*path};
-    return makeError("no C compiler was found; install clang or gcc, or set CC");
+    Expected<std::string> path = findDefault();
+    if (!path) return path.takeError();
+    return std::vector{*path};
   }
   std::vector<std::string> command(words.begin(), words.end());
   if (!command.front().empty())
@@ -34,12 +42,13 @@ static Expected<std::vector<std::string>> findCommand() {
       command.front() = *path;
       return command;
     }
-  return makeError("the C compiler '{0}', which CC names, was not found", command.front());
+  return makeError("the {0} compiler '{1}', which {2} names, was not found", language,
+                   command.front(), variable);
 }
 
-Expected<CCompiler> CCompiler::find() {
+Expected<CCompiler> CCompiler::of(Expected<std::vector<std::string>> command) {
   CCompiler compiler;
-  if (Error error = findCommand().moveInto(compiler.command)) return error;
+  if (Error error = std::move(command).moveInto(compiler.command)) return error;
 
   // Asking the compiler for its version would take longer than all the rest of a cache hit.
   SmallString<256> path;
@@ -50,9 +59,28 @@ Expected<CCompiler> CCompiler::find() {
   compiler.fingerprint = formatv("{0} {1} {2} {3} {4}", path, status.getSize(),
                                  sys::toTimeT(status.getLastModificationTime()),
                                  sys::getProcessTriple(), gnu_get_libc_version());
+  compiler.path = path.str();
+  return compiler;
+}
 
-  append_values(compiler.command, "-std=gnu11", kOptimiseFlag.str(), "-fPIC", "-pthread");
-  if (!sys::path::filename(path).contains("clang")) compiler.command.push_back(kGccFlag.str());
+Expected<CCompiler> CCompiler::find() {
+  Expected<CCompiler> compiler = of(findCommand("C", "CC", findC));
+  if (!compiler) return compiler;
+  append_values(compiler->command, "-std=gnu11", kOptimiseFlag.str(), "-fPIC", "-pthread");
+  if (!sys::path::filename(compiler->path).contains("clang"))
+    compiler->command.push_back(kGccFlag.str());
+  return compiler;
+}
+
+Expected<CCompiler> CCompiler::findCuda() {
+  Expected<CCompiler> compiler = of(findCommand("CUDA", "CUDACXX", findNvcc));
+  if (!compiler) return compiler;
+  // nvcc finds its own parts only when it is run by its real path.
+  if (sys::path::filename(compiler->path) == "nvcc") compiler->command.front() = compiler->path;
+  // In NVIDIA's wheels, the libraries are not where nvcc looks.
+  append_values(compiler->command, kOptimiseFlag.str(),
+                "-Xcompiler=-fPIC,-pthread," + kGccFlag.str(),
+                "-L" + joinPath(sys::path::parent_path(compiler->path), "../lib"));
   return compiler;
 }
 

@@ -1,4 +1,4 @@
-// The system's C compiler.
+// The system's C compiler, or nvcc.
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
@@ -10,6 +10,8 @@ class CCompiler {
 public:
   /// The command in $CC, or else the first of clang-22, clang and cc on the path.
   static llvm::Expected<CCompiler> find();
+  /// The command in $CUDACXX, or else what `findNvcc` finds. It compiles C as well.
+  static llvm::Expected<CCompiler> findCuda();
 
   /// All that decides its output for given sources, whichever machine shares the cache.
   std::string identity(llvm::ArrayRef<std::string> flags = {}) const;
@@ -20,6 +22,10 @@ public:
                                   llvm::StringRef output) const;
 
 private:
+  static llvm::Expected<CCompiler> of(llvm::Expected<std::vector<std::string>> command);
+
+  /// The program's real path.
+  std::string path;
   /// The program's path, then the flags of every run.
   std::vector<std::string> command;
   std::string fingerprint;

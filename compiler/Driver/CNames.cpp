@@ -124,6 +124,8 @@ CNames::CNames(StringRef program, const Interface &interface, const Target &targ
     ParameterNamer namer(named, globals);
     for (const Parameter &key : group.keys) namer.addValue(CParameter::Role::Operand, key);
   }
+  for (CFunction &function : concat<CFunction>(functions, preparers))
+    for (CParameter &parameter : function.parameters) parameter.onDevice = target.isCuda();
   for (const CodePath &path : target.paths)
     variants.push_back(claim("variant_" + nameOf(path.variant)));
 }

@@ -18,6 +18,8 @@ struct CParameter {
   std::string wordsMacro = {};
   /// A prepared key's place in `CNames::preparers`.
   unsigned keyGroup = 0;
+  /// Whether `value` is in a GPU's memory, where even an integer is passed by its address.
+  bool onDevice = false;
 };
 
 /// An export, or the preparer of a group of keys.

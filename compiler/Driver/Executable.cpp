@@ -1,14 +1,11 @@
 #include "compiler/Driver/Executable.h"
 
-#include "compiler/Driver/Support.h"
-
-#include <dlfcn.h>
-
 using namespace llvm;
 
 namespace hec {
 
-static Error toError(hec_status status) {
+Error Executable::toError(hec_status status) const {
+  if (gpu) return gpu->toError(status);
   return status == HEC_OK ? Error::success() : createStringError(hec_status_message(status));
 }
 
@@ -19,65 +16,72 @@ Executable::load(mlir::ModuleOp program, const CompileOptions &options, bool emu
   auto object = buildSharedObject(program, *host, options.schedule);
   if (!object) return object.takeError();
 
-  // LLVM's loader would make the symbols global, and all programs use the same names.
-  void *library = dlopen(object->path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!library) return makeError("cannot load the compiled program: {0}", dlerror());
+  // The program holds the emulator from then on.
+  std::optional<Library> emulator;
+  if (!object->emulatorPath.empty())
+    if (Error error = Library::open(object->emulatorPath).moveInto(emulator)) return error;
   auto code = std::make_shared<Executable>();
-  code->library = {library, dlclose};
+  Library &library = code->library;
+  if (Error error = Library::open(object->path).moveInto(library)) return error;
   code->emulated = host->emulated;
   code->cached = object->wasCached;
+  if (options.target->isCuda())
+    if (Error error = Device::of(library, host->emulated).moveInto(code->gpu)) return error;
 
-  const char *missing = nullptr;
-  auto bind = [&]<typename T>(T *&pointer, const char *name) {
-    pointer = reinterpret_cast<T *>(dlsym(library, name));
-    if (!pointer) missing = name;
-  };
-  bind(code->loaded, kJitSymbol.data());
-  bind(code->contextCreate, "hec_context_create");
-  bind(code->contextClone, "hec_context_clone");
-  bind(code->contextDestroy, "hec_context_destroy");
-  bind(code->contextThreads, "hec_context_threads");
-  bind(code->keyPrepare, "hec_key_prepare");
-  bind(code->keyDestroy, "hec_key_destroy");
-  bind(code->callBatch, "hec_call_batch");
-  bind(code->profileEnable, "hec_profile_enable");
-  bind(code->profileRead, "hec_profile_read");
-  if (missing) return makeError("the compiled program does not export '{0}'", missing);
+  library.bind(code->loaded, kJitSymbol.data());
+  library.bind(code->contextCreate, "hec_context_create");
+  library.bind(code->contextClone, "hec_context_clone");
+  library.bind(code->contextDestroy, "hec_context_destroy");
+  library.bind(code->contextThreads, "hec_context_threads");
+  library.bind(code->keyPrepare, "hec_key_prepare");
+  library.bind(code->keyDestroy, "hec_key_destroy");
+  library.bind(code->callBatch, "hec_call_batch");
+  library.bind(code->profileEnable, "hec_profile_enable");
+  library.bind(code->profileRead, "hec_profile_read");
+  if (Error error = library.check()) return error;
   return code;
 }
 
 Expected<Context> Context::create(const std::shared_ptr<const Executable> &code, size_t threads) {
   hec_context *context = nullptr;
-  if (Error error = toError(code->contextCreate(code->loaded, threads, &context))) return error;
+  hec_status status = code->gpu ? code->gpu->contextCreate(code->loaded, &context)
+                                : code->contextCreate(code->loaded, threads, &context);
+  if (Error error = code->toError(status)) return error;
   return Context(code, context);
 }
 
 Expected<Context> Context::clone() const {
   hec_context *context = nullptr;
-  if (Error error = toError(code->contextClone(handle.get(), 0, &context))) return error;
+  if (Error error = code->toError(code->contextClone(handle.get(), 0, &context))) return error;
   return Context(code, context);
+}
+
+Error Context::setStream(hec_stream stream) {
+  assert(code->gpu && "only a device has streams");
+  return code->toError(code->gpu->contextSetStream(handle.get(), stream));
 }
 
 Expected<PreparedKey> Context::prepare(size_t group, ArrayRef<const void *> keys) {
   assert(keys.size() + 1 == code->loaded->preparers[group].parameter_count);
   hec_key *key = nullptr;
-  if (Error error = toError(code->keyPrepare(handle.get(), group, keys.data(), &key))) return error;
+  if (Error error = code->toError(code->keyPrepare(handle.get(), group, keys.data(), &key)))
+    return error;
   return PreparedKey(key, [code = code](hec_key *used) { code->keyDestroy(used); });
 }
 
 Error Context::call(size_t function, ArrayRef<const void *> arguments, size_t batch) {
   assert(arguments.size() == code->loaded->functions[function].parameter_count);
-  return toError(code->callBatch(handle.get(), function, batch, arguments.data()));
+  return code->toError(code->callBatch(handle.get(), function, batch, arguments.data()));
 }
 
 Expected<std::vector<hec_kernel_profile>> Context::profile(function_ref<Error()> work) {
-  if (Error error = toError(code->profileEnable(handle.get(), true))) return error;
+  if (Error error = code->toError(code->profileEnable(handle.get(), true))) return error;
   Error outcome = work();
-  outcome = joinErrors(std::move(outcome), toError(code->profileEnable(handle.get(), false)));
+  outcome = joinErrors(std::move(outcome), code->toError(code->profileEnable(handle.get(), false)));
   if (outcome) return outcome;
   std::vector<hec_kernel_profile> kernels(code->loaded->kernel_count);
   for (auto [index, kernel] : enumerate(kernels))
-    if (Error error = toError(code->profileRead(handle.get(), index, &kernel))) return error;
+    if (Error error = code->toError(code->profileRead(handle.get(), index, &kernel))) return error;
   return kernels;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/Analysis/Interface.h"
+#include "compiler/Driver/Device.h"
 #include "compiler/Driver/Jit.h"
 
 #include "core/context.h"
@@ -21,11 +22,16 @@ public:
   const hec_variant &variant() const { return *loaded; }
   bool isEmulated() const { return emulated; }
   bool wasCached() const { return cached; }
+  /// Null on the CPU. Otherwise results, operands and keys to prepare are in its memory.
+  const Device *device() const { return gpu ? &*gpu : nullptr; }
 
 private:
   friend class Context;
 
-  std::shared_ptr<void> library;
+  llvm::Error toError(hec_status status) const;
+
+  Library library;
+  std::optional<Device> gpu;
   const hec_variant *loaded = nullptr;
   bool emulated = false, cached = false;
 
@@ -53,9 +59,14 @@ public:
 
   size_t threads() const { return code->contextThreads(handle.get()); }
 
+  const Device *device() const { return code->device(); }
+  /// Where later calls to a device queue their work. At first it is the default stream.
+  llvm::Error setStream(hec_stream stream);
+
   llvm::Expected<PreparedKey> prepare(size_t group, llvm::ArrayRef<const void *> keys);
 
-  /// `arguments` are the results, the operands and then the prepared keys.
+  /// `arguments` are the results, the operands and then the prepared keys. A call to a device
+  /// returns once its work is queued.
   llvm::Error call(size_t function, llvm::ArrayRef<const void *> arguments, size_t batch = 1);
 
   /// The time that each kernel takes during `work`.

@@ -2,6 +2,7 @@
 
 #include "compiler/Driver/CCompiler.h"
 #include "compiler/Driver/Cache.h"
+#include "compiler/Driver/CudaHost.h"
 #include "compiler/Driver/RuntimeFiles.h"
 #include "compiler/Driver/Source.h"
 #include "compiler/Driver/Support.h"
@@ -14,17 +15,19 @@ using namespace llvm;
 namespace hec {
 namespace {
 
-/// Compiles C files in the background, then links them.
+constexpr StringLiteral kEmulateCudaFlag = "-DHEC_EMULATE_CUDA";
+
+/// Compiles source files in the background, then links them.
 class Build {
 public:
   Build(const CCompiler &compiler, const Cache &cache, TemporaryFolder folder)
       : compiler(compiler), cache(cache), folder(std::move(folder)) {}
 
   /// The runtime's objects are the same for all programs, so they have entries of their own.
-  Error addPart(const RuntimePart &part) {
+  Error addPart(const RuntimePart &part, const std::vector<std::string> &flags = {}) {
     FileSet files;
     addRuntimePart(files, part);
-    std::string identity = compiler.identity();
+    std::string identity = compiler.identity(flags);
     for (const auto &[path, text] : files) identity += path + text;
     libraries.push_back("-l" + part.library.str());
 
@@ -37,25 +40,25 @@ public:
       }
       if (!std::exchange(isWritten, true))
         if (Error error = writeFiles(files, folder.path())) return error;
-      start(source, {}, entry);
+      start(source, flags, entry);
     }
     return Error::success();
   }
 
-  Error addProgram(const std::string &text, ArrayRef<std::string> flags) {
-    FileSet files = {{"program.c", text}};
+  Error addProgram(const std::string &name, const std::string &text, ArrayRef<std::string> flags) {
+    FileSet files = {{name, text}};
     addIncludes(files, text);
     if (Error error = writeFiles(files, folder.path())) return error;
-    start("program.c", flags, std::nullopt);
+    start(name, flags, std::nullopt);
     return Error::success();
   }
 
-  Expected<std::string> link() {
+  Expected<std::string> link(ArrayRef<std::string> more) {
     for (const std::shared_future<std::string> &job : jobs)
       if (!job.get().empty()) return createStringError(job.get());
     // Symbolic binding keeps each program on its own copy of the runtime.
-    std::vector<std::string> arguments = {"-shared", "-Wl,-Bsymbolic"};
-    append_range(arguments, concat<std::string>(objects, libraries));
+    std::vector<std::string> arguments = {"-shared", "-Xlinker", "-Bsymbolic"};
+    append_range(arguments, concat<const std::string>(objects, more, libraries));
     return compiler.run(arguments, joinPath(folder.path(), "program.so"));
   }
 
@@ -82,25 +85,55 @@ private:
   DefaultThreadPool pool;
 };
 
-Expected<CacheEntry::Contents> compile(mlir::ModuleOp program, const HostPath &host,
-                                       const Schedule &schedule, const CCompiler &compiler,
-                                       const Cache &cache) {
+Expected<TemporaryFolder> createBuildFolder() {
   SmallString<256> temporary;
   sys::path::system_temp_directory(/*erasedOnReboot=*/true, temporary);
-  auto folder = TemporaryFolder::create(temporary, sys::fs::owner_all);
+  return TemporaryFolder::create(temporary, sys::fs::owner_all);
+}
+
+/// It is a library of its own, which stays loaded, so that all programs of a process share one
+/// emulated GPU. They name it by its soname, which the loader finds among what it has loaded.
+Expected<std::string> buildEmulator(const CCompiler &compiler, const Cache &cache) {
+  CacheEntry entry =
+      cache.entry({buildIdentity(), kEmulatorPart.folder, compiler.identity()}, ".so");
+  if (entry.read()) return entry.path;
+  auto folder = createBuildFolder();
+  if (!folder) return folder.takeError();
+  Build build(compiler, cache, std::move(*folder));
+  if (Error error = build.addPart(kCorePart)) return error;
+  if (Error error = build.addPart(kEmulatorPart)) return error;
+  auto code = build.link({"-Wl,-z,nodelete,-soname," + sys::path::filename(entry.path).str()});
+  if (!code) return code.takeError();
+  if (Error error = entry.write({*code, ""})) return error;
+  return entry.path;
+}
+
+Expected<CacheEntry::Contents> compile(mlir::ModuleOp program, const HostPath &host,
+                                       const Schedule &schedule, const CCompiler &compiler,
+                                       const Cache &cache, const std::string &emulatorPath) {
+  auto folder = createBuildFolder();
   if (!folder) return folder.takeError();
   Build build(compiler, cache, std::move(*folder));
 
   // The runtime compiles while the program is lowered.
   if (Error error = build.addPart(kCorePart)) return error;
+  std::vector<std::string> cudaFlags, linked;
+  if (!emulatorPath.empty()) {
+    cudaFlags.emplace_back(kEmulateCudaFlag);
+    linked.push_back(emulatorPath);
+  }
+  if (host.variant == Variant::Cuda)
+    if (Error error = build.addPart(kCudaPart, cudaFlags)) return error;
   Remarks remarks;
   auto source = Source::generate(program, host.variant, schedule, kJitSymbol, remarks);
   if (!source) return source.takeError();
-  if (Error error = build.addProgram(source->text, host.flags)) return error;
+  if (Error error =
+          build.addProgram("program" + extensionOf(host.variant).str(), source->text, host.flags))
+    return error;
   if (source->needsBigint)
     if (Error error = build.addPart(kBigintPart)) return error;
 
-  auto code = build.link();
+  auto code = build.link(linked);
   if (!code) return code.takeError();
   return CacheEntry::Contents{std::move(*code), remarks.serialize()};
 }
@@ -113,9 +146,23 @@ std::string printInFull(mlir::ModuleOp program) {
   return text;
 }
 
+Expected<HostPath> chooseCuda(bool emulate) {
+  HostPath host{Variant::Cuda, emulate, {"-std=c++20"}};
+  if (emulate) {
+    append_values(host.flags, "-xc++", "-O1", "-fno-exceptions", kEmulateCudaFlag.str());
+    return host;
+  }
+  auto architectures = findGpuArchitectures();
+  if (!architectures) return architectures.takeError();
+  for (int architecture : *architectures)
+    host.flags.push_back(formatv("-gencode=arch=compute_{0},code=sm_{0}", architecture));
+  return host;
+}
+
 } // namespace
 
 Expected<HostPath> HostPath::choose(const Target &target, bool emulate) {
+  if (target.isCuda()) return chooseCuda(emulate);
   const CodePath &first = target.paths.front();
   if (emulate && first.instructions) {
     std::string macro = "-D" + first.instructions->emulationMacro.str();
@@ -135,10 +182,14 @@ Expected<HostPath> HostPath::choose(const Target &target, bool emulate) {
 
 Expected<SharedObject> buildSharedObject(mlir::ModuleOp program, const HostPath &host,
                                          const Schedule &schedule) {
-  auto compiler = CCompiler::find();
+  const bool isCuda = host.variant == Variant::Cuda;
+  auto compiler = isCuda && !host.emulated ? CCompiler::findCuda() : CCompiler::find();
   if (!compiler) return compiler.takeError();
   auto cache = Cache::open();
   if (!cache) return cache.takeError();
+  std::string emulatorPath;
+  if (isCuda && host.emulated)
+    if (Error error = buildEmulator(*compiler, *cache).moveInto(emulatorPath)) return error;
   CacheEntry entry = cache->entry({buildIdentity(), printInFull(program), nameOf(host.variant),
                                    schedule.str(), compiler->identity(host.flags)},
                                   ".so");
@@ -147,12 +198,13 @@ Expected<SharedObject> buildSharedObject(mlir::ModuleOp program, const HostPath 
   bool wasCached = contents.has_value();
   if (!contents) {
     cache->prune();
-    if (Error error = compile(program, host, schedule, *compiler, *cache).moveInto(contents))
+    if (Error error =
+            compile(program, host, schedule, *compiler, *cache, emulatorPath).moveInto(contents))
       return error;
     if (Error error = entry.write(*contents)) return error;
   }
   Remarks::parse(contents->notes).report(*program.getContext());
-  return SharedObject{entry.path, wasCached};
+  return SharedObject{entry.path, wasCached, emulatorPath};
 }
 
 } // namespace hec

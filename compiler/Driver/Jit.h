@@ -8,11 +8,11 @@ namespace hec {
 /// The one path of a target that this process will run.
 struct HostPath {
   Variant variant;
-  /// Whether plain C stands in for instructions that the path uses.
+  /// Whether plain C stands in for instructions that the path uses, or the CPU for a GPU.
   bool emulated = false;
   std::vector<std::string> flags = {};
 
-  /// With `emulate`, the target's first path runs whatever the CPU.
+  /// With `emulate`, the target's first path runs whatever the machine.
   static llvm::Expected<HostPath> choose(const Target &target, bool emulate);
 };
 
@@ -22,6 +22,8 @@ inline constexpr llvm::StringLiteral kJitSymbol = "hec_program";
 struct SharedObject {
   std::string path;
   bool wasCached;
+  /// The GPU emulator, which must be loaded first; or empty.
+  std::string emulatorPath = {};
 };
 
 /// Remarks go to the context's diagnostic handler even when the cache spares the lowering.

@@ -42,6 +42,11 @@ FileSet assemble(const Package &package, StringRef command) {
         [&](const Package &, raw_ostream &os) { os << guarded(path, source.text); });
 
   addRuntimePart(files, kCorePart);
+  if (package.target.isCuda()) {
+    addRuntimePart(files, kCudaPart);
+    addRuntimePart(files, kEmulatorPart);
+    addRuntimeFile(files, kCudaModule);
+  }
   if (package.needsBigint()) addRuntimePart(files, kBigintPart);
   if (package.hasSecrets) addRuntimePart(files, kKeysPart);
   return files;
@@ -54,7 +59,7 @@ bool Package::needsBigint() const {
 }
 
 std::string Package::fileOf(Variant variant) const {
-  return formatv("{0}_{1}.c", names.prefix, nameOf(variant));
+  return formatv("{0}_{1}{2}", names.prefix, nameOf(variant), extensionOf(variant));
 }
 
 std::string compileCondition(const InstructionSet &instructions) {

@@ -1,4 +1,4 @@
-// The folder that `hec compile` writes: it builds with a C compiler and CMake alone.
+// The folder that `hec compile` writes: it builds with CMake and a C compiler or nvcc alone.
 #pragma once
 
 #include "compiler/Driver/CNames.h"
@@ -23,6 +23,8 @@ struct Package {
   bool needsBigint() const;
   std::string fileOf(Variant variant) const;
 };
+
+inline constexpr llvm::StringLiteral kCudaModule = "cuda/cuda.cmake";
 
 void printHeader(const Package &package, llvm::raw_ostream &os);
 void printWrappers(const Package &package, llvm::raw_ostream &os);

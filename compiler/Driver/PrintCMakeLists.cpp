@@ -58,22 +58,29 @@ target_link_libraries(hec_{0}_keys PUBLIC hec_{0} ${{HEC_SODIUM})
 
 void printCMakeLists(const Package &package, raw_ostream &os) {
   StringRef name = package.names.prefix;
+  const bool isCuda = package.target.isCuda();
   os << formatv(R"(#
 # Use it with add_subdirectory(), and link hec::{0}.
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION {3})
 project(hec_{0} LANGUAGES C)
 
 # Optimised in every build type but Debug, and also where none is set.
 set(flags $<$<NOT:$<CONFIG:Debug>>:{1}> $<$<C_COMPILER_ID:GNU>:{2}>)
 
 )",
-                name, kOptimiseFlag, kGccFlag);
+                name, kOptimiseFlag, kGccFlag, isCuda ? "3.20" : "3.16");
 
   std::vector<std::string> sources = {(name + ".c").str()};
-  for (const Source &source : package.sources) sources.push_back(package.fileOf(source.variant));
+  if (isCuda)
+    append_range(sources, kCudaPart.sources());
+  else
+    for (const Source &source : package.sources) sources.push_back(package.fileOf(source.variant));
   append_range(sources, kCorePart.sources());
   if (package.needsBigint()) append_range(sources, kBigintPart.sources());
   printLibrary(name, sources, os);
+  if (isCuda)
+    os << formatv("include({0})\nhec_cuda_sources(hec_{1} {2})\n", kCudaModule, name,
+                  package.fileOf(Variant::Cuda));
 
   os << formatv(
       R"(# Not -I, under which a program named like a system header would hide that header.

@@ -25,11 +25,26 @@ constexpr StringLiteral kRules = R"(//
 // must not overlap each other. A batch holds `count` consecutive values in each buffer and shares
 // the keys; it is refused if, run forward or backward, it would overwrite an operand still to be
 // read. A call that is refused writes nothing.
-//
+)";
+
+constexpr StringLiteral kCpuRules = R"(//
 // Threads. A context runs one call at a time, on threads of its own; hec_context_clone() makes
 // another that shares its tables. A prepared key serves any number of contexts at once.
 //
 // Every call returns HEC_OK, or an error that hec_status_message() puts in words.
+)";
+
+constexpr StringLiteral kCudaRules = R"(//
+// The GPU. Every buffer is a device pointer, in the memory of the GPU that was current when the
+// context was created; that GPU must be current in each call too. A call queues its work on the
+// context's stream, which hec_cuda_set_stream() chooses, and returns without waiting. It can be
+// captured in a CUDA graph. Creating a context and preparing a key wait, and cannot be captured.
+//
+// All calls of a context share its scratch; hec_context_clone() makes another, for another stream
+// or thread, that shares its tables. A prepared key serves any number of contexts at once.
+//
+// Every call returns HEC_OK, or an error that hec_cuda_message() puts in words. hec_cuda_error()
+// gives the cudaError_t behind it.
 )";
 
 /// `head`, the items with commas between them, and `tail`. Further lines begin with `margin`.
@@ -52,7 +67,8 @@ std::string wrap(const Twine &head, ArrayRef<std::string> items, StringRef tail)
 }
 
 bool passesByValue(const CParameter &parameter, bool batched) {
-  return !batched && parameter.role == Role::Operand && parameter.value->type.isInteger();
+  return !batched && !parameter.onDevice && parameter.role == Role::Operand &&
+         parameter.value->type.isInteger();
 }
 
 std::string declare(const CParameter &parameter, bool batched) {
@@ -129,7 +145,17 @@ void printDeclaration(const CFunction &function, const CNames &names, const Ring
          << "\n";
 }
 
+void printCudaScratch(const Scratch &scratch, raw_ostream &os) {
+  os << formatv(R"(//
+// Scratch. A context reserves all its device memory when it is created: {0} bytes of tables and,
+// for each item of a batch that it runs at once, {1} bytes of workspace and room to copy the
+// operands. It runs one item, or as many as keep each of the two below 24 MiB. Calls allocate nothing.
+)",
+                scratch.tableBytes, scratch.workspaceBytes);
+}
+
 void printScratch(const Package &package, raw_ostream &os) {
+  if (package.target.isCuda()) return printCudaScratch(package.sources.front().scratch, os);
   os << "//\n// Scratch. A context reserves all its memory when it is created, in bytes:\n";
   for (const Source &source : package.sources)
     os << formatv("//   {0}: tables {1}, workspace {2}, and {3} for each thread\n",
@@ -173,30 +199,51 @@ void printWrapper(const CFunction &function, size_t index, bool batched, raw_ost
     os << "  return hec_call(context, " << index << ", arguments);\n}\n";
 }
 
+/// What differs between the interfaces of the CPU and the GPU.
+struct Platform {
+  StringRef rules, header, aboutCreate;
+  /// Those of `create` before the context, and the runtime's function with its arguments there.
+  StringRef parameters, creation;
+};
+
+const Platform &platformOf(const Package &package) {
+  static const Platform kCpu = {
+      kCpuRules, "core/context.h",
+      "// Picks the fastest code path that this CPU runs, and builds its tables. With `threads` 0, "
+      "the\n"
+      "// count is HEC_NUM_THREADS or else the CPUs that the process may use.",
+      "size_t threads, ", "hec_context_create(variant, threads"};
+  static const Platform kCuda = {kCudaRules, "cuda/device.h",
+                                 "// Builds the tables, and copies them to the current GPU.", "",
+                                 "hec_cuda_create(variant"};
+  return package.target.isCuda() ? kCuda : kCpu;
+}
+
 } // namespace
 
 void printHeader(const Package &package, raw_ostream &os) {
   const CNames &names = package.names;
   RingNames rings(names);
-  os << kRules;
+  const Platform &platform = platformOf(package);
+  os << kRules << platform.rules;
   printScratch(package, os);
   os << "//\n// Rings.\n";
   rings.print(os);
   os << formatv(R"(#ifndef {0}
 #define {0}
 
-#include "core/context.h"
+#include "{3}"
 
 #ifdef __cplusplus
 extern "C" {{
 #endif
 
-// Picks the fastest code path that this CPU runs, and builds its tables. With `threads` 0, the
-// count is HEC_NUM_THREADS or else the CPUs that the process may use.
-hec_status {1}(size_t threads, hec_context **context);
+{4}
+hec_status {1}({5}hec_context **context);
 void {2}(hec_context *context);
 )",
-                names.includeGuard, names.create, names.destroy);
+                names.includeGuard, names.create, names.destroy, platform.header,
+                platform.aboutCreate, platform.parameters);
   for (const CFunction &preparer : names.preparers) {
     os << "\n// Computes what depends on these keys alone. They are not needed afterwards. "
           "Release\n"
@@ -220,15 +267,16 @@ static inline bool foreign(const hec_context *context) {{
   return context && hec_context_variant(context) != choose();
 }
 
-hec_status {0}(size_t threads, hec_context **context) {{
+hec_status {0}({2}hec_context **context) {{
   if (context) *context = NULL;
   const hec_variant *variant = choose();
-  return variant ? hec_context_create(variant, threads, context) : HEC_ERROR_UNSUPPORTED_CPU;
+  return variant ? {3}, context) : HEC_ERROR_UNSUPPORTED_CPU;
 }
 
 void {1}(hec_context *context) {{ hec_context_destroy(context); }
 )",
-                names.create, names.destroy);
+                names.create, names.destroy, platformOf(package).parameters,
+                platformOf(package).creation);
   for (auto [index, preparer] : enumerate(names.preparers))
     printWrapper(preparer, index, /*batched=*/false, os);
   for (auto [index, function] : enumerate(names.functions))

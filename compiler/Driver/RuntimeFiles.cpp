@@ -24,19 +24,19 @@ std::vector<std::string> RuntimePart::sources() const {
   return paths;
 }
 
-static void addFile(FileSet &files, StringRef path) {
+void addRuntimeFile(FileSet &files, StringRef path) {
   auto file = runtimeFiles().find(path);
   if (file != runtimeFiles().end() && files.try_emplace(path.str(), file->second).second)
     addIncludes(files, file->second);
 }
 
 void addRuntimePart(FileSet &files, const RuntimePart &part) {
-  for (const std::string &path : part.sources()) addFile(files, path);
+  for (const std::string &path : part.sources()) addRuntimeFile(files, path);
 }
 
 void addIncludes(FileSet &files, StringRef text) {
   for (StringRef rest : drop_begin(split(text, "#include \"")))
-    addFile(files, rest.split('"').first);
+    addRuntimeFile(files, rest.split('"').first);
 }
 
 } // namespace hec

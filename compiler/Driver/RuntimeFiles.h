@@ -23,7 +23,11 @@ struct RuntimePart {
 };
 
 inline constexpr RuntimePart kCorePart = {"core", "m"}, kBigintPart = {"bigint", "gmp"},
-                             kKeysPart = {"keys", "sodium"};
+                             kKeysPart = {"keys", "sodium"}, kCudaPart = {"cuda", "m"},
+                             kEmulatorPart = {"cuda/emulator", "m"};
+
+/// Adds one file, with all that it includes.
+void addRuntimeFile(FileSet &files, llvm::StringRef path);
 
 /// Adds the C files of a part, with all that they include.
 void addRuntimePart(FileSet &files, const RuntimePart &part);

@@ -33,7 +33,11 @@ struct Scratch {
   int64_t tableBytes = 0, workspaceBytes = 0, localBytes = 0;
 };
 
-/// The C source of one variant.
+inline llvm::StringRef extensionOf(Variant variant) {
+  return variant == Variant::Cuda ? ".cu" : ".c";
+}
+
+/// The C or CUDA source of one variant.
 struct Source {
   Variant variant;
   /// The name of the `hec_variant` that `text` defines.

@@ -20,6 +20,7 @@ ArrayRef<Target> Target::all() {
       {"cpu", "avx512 and c, picked at load", {kAvx512, {Variant::C}}},
       {"avx512", "vector code for AVX-512 IFMA", {kAvx512}},
       {"c", "portable C", {{Variant::C}}},
+      {"cuda", "CUDA C++ for sm_80 and later", {{Variant::Cuda}}},
       {"gmp", "the big-integer reference", {{Variant::Gmp}}},
   };
   return kTargets;

@@ -33,6 +33,9 @@ struct Target {
   /// The fastest first.
   llvm::SmallVector<CodePath, 2> paths;
 
+  /// Whether its buffers are in a GPU's memory.
+  bool isCuda() const { return paths.front().variant == Variant::Cuda; }
+
   /// The first is the default.
   static llvm::ArrayRef<Target> all();
   static llvm::Expected<const Target &> named(llvm::StringRef name);

@@ -36,15 +36,10 @@ struct Report {
   int64_t peakBytes = 0;
 };
 
-Error repeat(Call &call, size_t times) {
-  for (size_t i = 0; i < times; ++i)
-    if (Error error = call.run()) return error;
-  return Error::success();
-}
-
-Error timeCalls(Call &call, double seconds, FunctionTime &time) {
+Error timeCalls(Call &call, bool onDevice, double seconds, FunctionTime &time) {
   constexpr size_t kFewestSamples = 3;
-  constexpr double kShortestSample = 50e-6;
+  // Waiting for a device takes far longer than reading the clock.
+  const double shortestSample = onDevice ? 5e-3 : 50e-6;
   // The first call touches the workspace and the results, so it is left out.
   if (Error error = call.run()) return error;
 
@@ -53,9 +48,9 @@ Error timeCalls(Call &call, double seconds, FunctionTime &time) {
   std::vector<double> samples;
   for (Stopwatch total; samples.size() < kFewestSamples || total.seconds() < seconds;) {
     Stopwatch watch;
-    if (Error error = repeat(call, group)) return error;
+    if (Error error = call.run(group)) return error;
     double elapsed = watch.seconds();
-    if (elapsed < kShortestSample) {
+    if (elapsed < shortestSample) {
       group *= 2;
       continue;
     }
@@ -71,7 +66,7 @@ Error timeCalls(Call &call, double seconds, FunctionTime &time) {
 /// In calls of their own, since timing each launch slows a call down.
 Error timeKernels(Call &call, Context &context, FunctionTime &time) {
   size_t calls = divideCeil(time.calls, 4);
-  auto kernels = context.profile([&] { return repeat(call, calls); });
+  auto kernels = context.profile([&] { return call.run(calls); });
   if (!kernels) return kernels.takeError();
   for (const hec_kernel_profile &kernel : *kernels) {
     double seconds = static_cast<double>(kernel.nanoseconds) * 1e-9 / static_cast<double>(calls);
@@ -93,9 +88,10 @@ std::string duration(double seconds) {
 }
 
 void printText(const Report &report, raw_ostream &os) {
-  os << formatv("{0}{1}, {2} thread{3}\n", report.code.variant().name,
+  std::string threads = formatv(", {0} thread{1}", report.threads, report.threads == 1 ? "" : "s");
+  os << formatv("{0}{1}{2}\n", report.code.variant().name,
                 report.code.isEmulated() ? " (emulated: not the speed of real hardware)" : "",
-                report.threads, report.threads == 1 ? "" : "s")
+                report.code.device() ? "" : threads)
      << formatv("{0} {1}, context set-up {2}, peak memory {3} MB\n",
                 report.code.wasCached() ? "load from the cache" : "compile and load",
                 duration(report.load), duration(report.setUp), report.peakBytes / 1'000'000);
@@ -167,7 +163,8 @@ Error benchProgram(mlir::ModuleOp program, const Request &request) {
     FunctionTime &time = report.functions.emplace_back();
     time.name = workload->interface.functions[index].name;
     time.prepare = call->prepareSeconds;
-    if (Error error = timeCalls(*call, request.seconds, time)) return error;
+    if (Error error = timeCalls(*call, context->device() != nullptr, request.seconds, time))
+      return error;
     if (Error error = timeKernels(*call, *context, time)) return error;
   }
   report.peakBytes = peakBytes();

@@ -19,7 +19,7 @@ std::string describeTargets() {
 
 struct Options {
   cl::OptionCategory own{"Options"};
-  cl::SubCommand compile{"compile", "Write a folder of C that builds on its own"};
+  cl::SubCommand compile{"compile", "Write a folder of C or CUDA that builds on its own"};
   cl::SubCommand run{"run", "Build a program and run it once"};
   cl::SubCommand bench{"bench", "Time each function and each kernel"};
   cl::SubCommandGroup all{&compile, &run, &bench}, running{&run, &bench}, writing{&compile, &run};
@@ -75,10 +75,13 @@ struct Options {
                          cl::value_desc("number"), cl::sub(running), cl::cat(own)};
   cl::opt<unsigned> threads{"threads", cl::desc("Threads (default HEC_NUM_THREADS, or all CPUs)"),
                             cl::value_desc("count"), cl::sub(running), cl::cat(own)};
-  cl::opt<bool> emulate{"emulate", cl::desc("Run the AVX-512 code on any CPU, slowly"),
+  cl::opt<bool> emulate{"emulate", cl::desc("Run AVX-512 or CUDA code on any CPU, slowly"),
                         cl::sub(running), cl::cat(own)};
   cl::opt<bool> check{"check", cl::desc("Compare every result with that of the gmp target"),
                       cl::sub(run), cl::cat(own)};
+  cl::opt<bool> countAccesses{"count-accesses",
+                              cl::desc("Count the memory accesses of each emulated CUDA kernel"),
+                              cl::sub(run), cl::cat(own)};
   cl::opt<bool> json{"json", cl::desc("Print the figures as JSON"), cl::sub(bench), cl::cat(own)};
   cl::opt<double> seconds{"seconds", cl::desc("How long to time each function (default 1)"),
                           cl::init(1), cl::sub(bench), cl::cat(own)};
@@ -147,6 +150,9 @@ Error readRunOptions(const Options &given, Request &request) {
   request.threads = given.threads;
   request.emulate = given.emulate;
   request.check = given.check;
+  request.countAccesses = given.countAccesses;
+  if (request.countAccesses && !(request.emulate && request.options.target->isCuda()))
+    return makeError("--count-accesses needs --target=cuda and --emulate");
   request.json = given.json;
   request.seconds = given.seconds;
   if (!std::isfinite(request.seconds) || request.seconds < 0)

@@ -28,7 +28,7 @@ struct Request {
   Fill fill = Fill::Random;
   uint64_t seed = 0;
   unsigned threads = 0;
-  bool emulate = false, check = false, json = false;
+  bool emulate = false, check = false, countAccesses = false, json = false;
   double seconds = 0;
 
   /// Exits after `--help` and `--version`.

@@ -11,6 +11,7 @@ namespace hec {
 namespace {
 
 using Results = std::vector<Buffer>;
+using AccessCounts = std::vector<hec_access_counts>;
 
 Expected<Context> start(mlir::ModuleOp program, const CompileOptions &options,
                         const Request &request) {
@@ -19,11 +20,27 @@ Expected<Context> start(mlir::ModuleOp program, const CompileOptions &options,
   return Context::create(*code, request.threads);
 }
 
-Expected<Results> evaluate(const Workload &workload, size_t function, Context &context) {
+Expected<Results> evaluate(const Workload &workload, size_t function, Context &context,
+                           AccessCounts *counts = nullptr) {
   Expected<Call> call = Call::create(workload, function, context);
   if (!call) return call.takeError();
-  if (Error error = call->run()) return error;
+  auto run = [&] { return call->run(); };
+  if (Error error = counts ? context.device()->countAccesses(run).moveInto(*counts) : run())
+    return error;
+  if (Error error = call->fetch()) return error;
   return std::move(call->results);
+}
+
+void printCounts(const AccessCounts &kernels) {
+  constexpr uint64_t kSectorBytes = 32;
+  constexpr const char *kRow = "{0,10} {1,12} {2,13} {3,10} {4,10} {5,13} {6,15} {7,14}  {8}\n";
+  outs() << formatv(kRow, "launches", "bytes_read", "bytes_written", "sectors", "fewest",
+                    "table_sectors", "shared_accesses", "bank_conflicts", "kernel");
+  for (const hec_access_counts &each : kernels)
+    outs() << formatv(kRow, each.launches, each.sectors_read * kSectorBytes,
+                      each.sectors_written * kSectorBytes, each.sectors_read + each.sectors_written,
+                      each.fewest_sectors, each.table_sectors, each.shared_accesses,
+                      each.bank_conflicts, each.kernel);
 }
 
 bool handlesSecrets(const Function &function) {
@@ -79,7 +96,9 @@ Error runProgram(mlir::ModuleOp program, const Request &request) {
   std::map<size_t, Results> kept;
   for (size_t index : workload->selected) {
     const Function &function = workload->interface.functions[index];
-    Expected<Results> results = evaluate(*workload, index, *context);
+    AccessCounts counts;
+    Expected<Results> results =
+        evaluate(*workload, index, *context, request.countAccesses ? &counts : nullptr);
     if (!results) return results.takeError();
     if (oracle) {
       Expected<Results> expected = evaluate(*workload, index, *oracle);
@@ -90,6 +109,7 @@ Error runProgram(mlir::ModuleOp program, const Request &request) {
     outs() << function.name << ": "
            << (workload->readsSecretFile(function) ? "secret, so no digest" : digest(*results))
            << (oracle ? ", matches gmp\n" : "\n");
+    if (request.countAccesses) printCounts(counts);
     outs().flush();
     if (!request.output.empty()) kept[index] = std::move(*results);
   }

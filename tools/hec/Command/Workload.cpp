@@ -51,14 +51,6 @@ std::vector<Parameter> inputsOf(const Function &function, const Interface &inter
   return inputs;
 }
 
-Error append(std::vector<Buffer> &buffers, std::vector<const void *> &pointers,
-             Expected<Buffer> buffer) {
-  if (!buffer) return buffer.takeError();
-  pointers.push_back(buffer->bytes().data());
-  buffers.push_back(std::move(*buffer));
-  return Error::success();
-}
-
 } // namespace
 
 Expected<Workload> Workload::create(mlir::ModuleOp program, const Request &request) {
@@ -126,11 +118,12 @@ bool Workload::readsSecretFile(const Function &function) const {
 Expected<Call> Call::create(const Workload &workload, size_t function, Context &context) {
   Call call(context, workload.interface.functions[function], function);
   for (const Parameter &result : call.function.results)
-    if (Error error = append(call.results, call.arguments, Buffer::allocate(Layout(result.type))))
+    if (Error error =
+            call.pass(Buffer::allocate(Layout(result.type)), call.results, call.arguments))
       return error;
   for (const Parameter &argument : call.function.arguments)
     if (!argument.keyGroup)
-      if (Error error = append(call.operands, call.arguments, workload.valueOf(argument)))
+      if (Error error = call.pass(workload.valueOf(argument), call.operands, call.arguments))
         return error;
   for (unsigned group : call.function.keyGroups)
     if (Error error = call.prepare(workload, group)) return error;
@@ -142,7 +135,7 @@ Error Call::prepare(const Workload &workload, unsigned group) {
   std::vector<Buffer> values;
   std::vector<const void *> pointers;
   for (const Parameter &key : members.keys)
-    if (Error error = append(values, pointers, workload.valueOf(key))) return error;
+    if (Error error = pass(workload.valueOf(key), values, pointers)) return error;
   Stopwatch watch;
   Expected<PreparedKey> key = context.prepare(group, pointers);
   prepareSeconds += watch.seconds();
@@ -153,9 +146,38 @@ Error Call::prepare(const Workload &workload, unsigned group) {
   return Error::success();
 }
 
-Error Call::run() {
-  if (Error error = context.call(index, arguments))
-    return makeError("'{0}' failed: {1}", function.name, toString(std::move(error)));
+Error Call::pass(Expected<Buffer> buffer, std::vector<Buffer> &kept,
+                 std::vector<const void *> &pointers) {
+  if (!buffer) return buffer.takeError();
+  ArrayRef<char> bytes = kept.emplace_back(std::move(*buffer)).bytes();
+  const Device *device = context.device();
+  if (!device) {
+    pointers.push_back(bytes.data());
+    return Error::success();
+  }
+  DeviceMemory &copy = copies.emplace_back();
+  if (Error error = device->allocate(bytes.size(), /*secret=*/true).moveInto(copy)) return error;
+  pointers.push_back(copy.get());
+  return device->transfer(copy.get(), bytes.data(), bytes.size());
+}
+
+Error Call::failure(Error cause) const {
+  return makeError("'{0}' failed: {1}", function.name, toString(std::move(cause)));
+}
+
+Error Call::run(size_t times) {
+  for (size_t i = 0; i < times; ++i)
+    if (Error error = context.call(index, arguments)) return failure(std::move(error));
+  if (const Device *device = context.device())
+    if (Error error = device->synchronize()) return failure(std::move(error));
+  return Error::success();
+}
+
+Error Call::fetch() {
+  if (const Device *device = context.device())
+    for (auto [result, copy] : zip(results, copies))
+      if (Error error = device->transfer(result.bytes().data(), copy.get(), result.bytes().size()))
+        return error;
   return Error::success();
 }
 

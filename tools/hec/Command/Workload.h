@@ -37,7 +37,10 @@ class Call {
 public:
   static llvm::Expected<Call> create(const Workload &workload, size_t function, Context &context);
 
-  llvm::Error run();
+  /// Calls the function so many times, and waits for the last.
+  llvm::Error run(size_t times = 1);
+  /// Brings `results` back from the device, if the context has one.
+  llvm::Error fetch();
 
   std::vector<Buffer> results;
   double prepareSeconds = 0;
@@ -46,11 +49,16 @@ private:
   Call(Context &context, const Function &function, size_t index)
       : context(context), function(function), index(index) {}
   llvm::Error prepare(const Workload &workload, unsigned group);
+  /// Keeps `buffer` in `kept`, and adds what a call takes for it: on a device, a copy.
+  llvm::Error pass(llvm::Expected<Buffer> buffer, std::vector<Buffer> &kept,
+                   std::vector<const void *> &pointers);
+  llvm::Error failure(llvm::Error cause) const;
 
   Context &context;
   const Function &function;
   size_t index;
   std::vector<Buffer> operands;
+  std::vector<DeviceMemory> copies;
   std::vector<PreparedKey> keys;
   std::vector<const void *> arguments;
 };
