@@ -58,7 +58,10 @@ private:
     }
     for (Value operand : value.getDefiningOp()->getOperands())
       copies.map(operand, copy(operand, copies));
-    builder.clone(*value.getDefiningOp(), copies);
+    // Another export may have joined this key to a secret one, and then nothing here may branch.
+    if (auto icrt = dyn_cast<rns::IcrtOp>(builder.clone(*value.getDefiningOp(), copies));
+        icrt && hasSecrets(function))
+      icrt.removeUnusedBitsAttr();
     return copies.lookup(value);
   }
 
@@ -105,7 +108,8 @@ private:
       int64_t group = function->getAttrOfType<IntegerAttr>(RNSDialect::kPrepares).getInt();
       NamedAttrList attributes;
       attributes.set(RNSDialect::kPrepared, builder.getDenseI64ArrayAttr({group, slot}));
-      if (hasSecrets(function)) attributes.set(poly::PolyDialect::kSecret, builder.getUnitAttr());
+      if (hasSecrets(function) && hasSecrets(user))
+        attributes.set(poly::PolyDialect::kSecret, builder.getUnitAttr());
       (void)user.insertArgument(user.getNumArguments(), type,
                                 attributes.getDictionary(user.getContext()), demand.getLoc());
       argument = user.getArguments().back();
