@@ -4,6 +4,8 @@
 #include "compiler/Analysis/Kernels.h"
 #include "compiler/Passes.h"
 
+#include "mlir/Transforms/RegionUtils.h"
+
 using namespace mlir;
 
 namespace hec {
@@ -116,7 +118,9 @@ struct ExpandModular : impl::ExpandModularBase<ExpandModular> {
             op.erase();
           });
     });
-    getOperation().walk([](mod::ModulusOp modulus) { modulus.erase(); });
+    // The moduli go, and with them the lookups that no expansion needed.
+    IRRewriter rewriter(&getContext());
+    (void)runRegionDCE(rewriter, getOperation()->getRegions());
   }
 };
 

@@ -19,6 +19,9 @@ namespace {
 using kernel::KernelDialect;
 using Scope = raw_indented_ostream::DelimitedScope;
 
+/// Optimising a longer list of launches would take most of the build, and gain nothing.
+constexpr size_t kLongestOptimised = 512;
+
 int64_t numberOn(Operation *op, StringRef name) {
   return op->getAttrOfType<IntegerAttr>(name).getInt();
 }
@@ -124,7 +127,9 @@ private:
       }
       if (function.getNumArguments() == 0) os << "{.role = HEC_OPERAND},\n";
     }
-    os << "\nstatic void " << identifier("run_", function.getName())
+    const bool isLong = !cuda && function.front().getOperations().size() > kLongestOptimised;
+    os << (isLong ? "\nHEC_UNOPTIMISED" : "") << "\nstatic void "
+       << identifier("run_", function.getName())
        << "(hec_context *context, void *const *arguments)";
     Scope scope(os, " {\n", "}\n");
     BodyPrinter body(os, kernels, cuda);

@@ -10,6 +10,12 @@
 // The passes have already unrolled what fits the registers.
 #define HEC_LOOP _Pragma("GCC unroll 1")
 
+#ifdef __clang__
+#define HEC_UNOPTIMISED __attribute__((optnone))
+#else
+#define HEC_UNOPTIMISED __attribute__((optimize("O0")))
+#endif
+
 __extension__ typedef unsigned __int128 hec_wide64;
 
 HEC_INLINE int64_t hec_min(int64_t a, int64_t b) { return a < b ? a : b; }
