@@ -11,14 +11,18 @@ namespace {
 using kernel::TableOp;
 
 int64_t rowBytes(TableOp table) {
-  return static_cast<int64_t>(table.getRowWords()) * table.getType().getElementTypeBitWidth() / 8;
+  uint64_t words = table.getRowWords();
+  if (std::optional<uint64_t> terms = table.getPairedTerms())
+    words += words / *terms * kernel::kPairedWords;
+  return static_cast<int64_t>(words) * table.getType().getElementTypeBitWidth() / 8;
 }
 
 /// The row of `whole` at which `part` starts.
 std::optional<int64_t> findRows(TableOp whole, TableOp part) {
   if (whole.getKind() != part.getKind() || whole.getParameters() != part.getParameters() ||
       whole.getRowData() != part.getRowData() || whole.getRowWords() != part.getRowWords() ||
-      whole.getType() != part.getType())
+      whole.getType() != part.getType() || whole.getPairedTerms() != part.getPairedTerms() ||
+      whole.getPairedWidth() != part.getPairedWidth())
     return std::nullopt;
   const size_t size = part.getData().size();
   for (size_t first = 0; first + size <= whole.getData().size(); first += whole.getRowData())
@@ -101,6 +105,14 @@ void TablePlanner::build(ImplicitLocOpBuilder &builder, TableOp table, int64_t o
   for (int64_t number : numbers)
     arguments.push_back(arith::ConstantIndexOp::create(builder, number));
   callRuntime(builder, symbols, ("hec_table_" + table.getKind()).str(), arguments);
+
+  std::optional<uint64_t> terms = table.getPairedTerms();
+  if (!terms) return;
+  const uint64_t words = table.getData().size() / table.getRowData() * table.getRowWords();
+  arguments.truncate(1);
+  for (uint64_t number : {words / *terms, *terms, table.getPairedWidth().value_or(0)})
+    arguments.push_back(arith::ConstantIndexOp::create(builder, static_cast<int64_t>(number)));
+  callRuntime(builder, symbols, "hec_table_pair_terms", arguments);
 }
 
 } // namespace hec

@@ -326,10 +326,11 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
 /// `mod.mul_hi` of 52-bit vectors is `hec_vec_mul_hi52`, and so on.
 std::string BodyPrinter::primitiveFor(Operation *op) {
   if (!isa<mod::MulLoOp, mod::MulHiOp, mod::SubIfAboveOp, mod::AnyAboveOp, mod::WidenOp, mod::MacOp,
-           mod::WideAddOp, mod::WideShiftOp, mod::LowOp>(op))
+           mod::JoinOp, mod::WideAddOp, mod::WideSubOp, mod::WideShiftOp, mod::LowOp>(op))
     return "";
   const Type first = op->getOperand(0).getType();
-  auto wide = dyn_cast<mod::WideType>(isa<mod::WidenOp>(op) ? op->getResult(0).getType() : first);
+  auto wide = dyn_cast<mod::WideType>(
+      isa<mod::WidenOp, mod::JoinOp>(op) ? op->getResult(0).getType() : first);
   auto stated = op->getAttrOfType<IntegerAttr>("width");
   std::string width =
       wide ? suffixOf(wide)

@@ -15,6 +15,8 @@ struct Machine {
   unsigned limbBits;
   /// The rows and the vectors of coefficients whose wide sums fit in registers.
   int64_t registerRows, registerVectors;
+  /// Whether two additions are cheaper than one wide multiplication; see `reorder-loops`.
+  bool pairsTerms = false;
   /// The coefficients that a task converts at once.
   int64_t tile;
   /// The most stages of one NTT pass: within a block, and across blocks.

@@ -131,6 +131,9 @@ LogicalResult TransposeOp::verify() {
 }
 
 LogicalResult TableOp::verify() {
+  if (std::optional<uint64_t> terms = getPairedTerms();
+      terms && (*terms == 0 || getRowWords() % *terms || !getPairedWidth()))
+    return emitOpError("needs whole rows of paired terms, and their width");
   if (getRowData() > 0 && getData().size() % getRowData() == 0) return success();
   return emitOpError("needs whole rows of data");
 }

@@ -33,6 +33,9 @@ constexpr unsigned kMaxSummedTerms = 1024;
 /// The words of a row of the table that `kernel.modulus` reads, in `mod.modulus`'s order.
 constexpr int64_t kModulusWords = 3;
 
+/// The words that follow each row of a matrix whose terms are paired.
+constexpr int64_t kPairedWords = 2;
+
 mlir::MemRefType bufferOf(mlir::Type word);
 
 } // namespace hec::kernel

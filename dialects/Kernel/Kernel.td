@@ -170,12 +170,13 @@ def Kernel_ContractOp : Kernel_StepOp<"contract", "multiplies each coefficient's
     The schedule: `tile = [r, c]` keeps the sums of r rows and c vectors of coefficients in
     registers. Without it the loops have the textbook order, in which a carrying product adds one
     whole multiple of a big number at a time; `private_sum` keeps that number in an array of the
-    lane's own.
+    lane's own. With `paired`, the matrix is a table with `paired_terms`, and two terms share one
+    multiplication wherever the bounds allow it.
   }];
   let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Kernel_Buffer:$matrix, Index:$terms,
                        Index:$rows, Optional<Index>:$first, StrAttr:$role, I32Attr:$max_terms,
                        OptionalAttr<I32Attr>:$chunk, OptionalAttr<DenseI64ArrayAttr>:$tile,
-                       UnitAttr:$private_sum);
+                       UnitAttr:$private_sum, UnitAttr:$paired);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
     $role `(` $inputs `)` `by` $matrix `:` type($matrix) `terms` $terms `rows` $rows
@@ -250,13 +251,24 @@ def Kernel_TableOp : Kernel_Op<"table", "constants that are built when the progr
   let description = [{
     The runtime's `hec_table_<kind>` turns each `row_data` entries of `data` into `row_words`
     words, so a table whose data is a run of another's rows shares its memory.
+
+    With `paired_terms`, the words are a matrix of that many columns, and each of its rows is
+    followed by the low and the high word of `row[0] * row[1] + row[2] * row[3] + ...`, cut at bit
+    `paired_width`.
   }];
   let arguments = (ins StrAttr:$kind, DenseI64ArrayAttr:$data, DenseI64ArrayAttr:$parameters,
-                       I64Attr:$row_data, I64Attr:$row_words);
+                       I64Attr:$row_data, I64Attr:$row_words, OptionalAttr<I64Attr>:$paired_terms,
+                       OptionalAttr<I64Attr>:$paired_width);
   let results = (outs Kernel_Buffer:$result);
   let assemblyFormat = [{
     $kind $parameters `rows` `of` $row_data `->` $row_words `from` $data attr-dict `:` type($result)
   }];
+  let builders = [OpBuilder<(ins "::mlir::Type":$type, "::llvm::StringRef":$kind,
+                                 "::llvm::ArrayRef<int64_t>":$data,
+                                 "::llvm::ArrayRef<int64_t>":$parameters, "uint64_t":$rowData,
+                                 "uint64_t":$rowWords), [{
+    build($_builder, $_state, type, kind, data, parameters, rowData, rowWords, nullptr, nullptr);
+  }]>];
   let hasVerifier = 1;
 }
 

@@ -128,6 +128,12 @@ def Mod_WidenOp : Mod_Op<"widen", "a word as a wide sum"> {
   let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
 }
 
+def Mod_JoinOp : Mod_Op<"join", "low + high * 2^width", [SameTypeOperands]> {
+  let arguments = (ins Mod_Word:$low, Mod_Word:$high);
+  let results = (outs Mod_WideType:$result);
+  let assemblyFormat = "$low `,` $high attr-dict `:` type($low) `->` type($result)";
+}
+
 def Mod_MacOp : Mod_Op<"mac", "sum + lhs * rhs",
                        [AllTypesMatch<["sum", "result"]>, AllTypesMatch<["lhs", "rhs"]>]> {
   let arguments = (ins Mod_WideType:$sum, Mod_Word:$lhs, Mod_Word:$rhs);
@@ -136,6 +142,13 @@ def Mod_MacOp : Mod_Op<"mac", "sum + lhs * rhs",
 }
 
 def Mod_WideAddOp : Mod_Op<"wide_add", "lhs + rhs", [SameOperandsAndResultType]> {
+  let arguments = (ins Mod_WideType:$lhs, Mod_WideType:$rhs);
+  let results = (outs Mod_WideType:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
+}
+
+def Mod_WideSubOp : Mod_Op<"wide_sub", "lhs - rhs; later terms must make up for a negative result",
+                           [SameOperandsAndResultType]> {
   let arguments = (ins Mod_WideType:$lhs, Mod_WideType:$rhs);
   let results = (outs Mod_WideType:$result);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";

@@ -81,6 +81,20 @@ void hec_table_cofactors(hec_context *context, void *table, const uint64_t *prim
   }
 }
 
+void hec_table_pair_terms(hec_context *context, void *table, int64_t rows, int64_t terms,
+                          int64_t width) {
+  (void)context;
+  uint64_t *words = table;
+  for (int64_t row = rows - 1; row >= 0; --row) {
+    uint64_t *moved = words + row * (terms + 2);
+    memmove(moved, words + row * terms, (size_t)terms * sizeof *words);
+    hec_wide64 sum = 0;
+    for (int64_t k = 0; k + 1 < terms; k += 2) sum = hec_mac64(sum, moved[k], moved[k + 1]);
+    moved[terms] = (uint64_t)sum & UINT64_MAX >> (64 - width);
+    moved[terms + 1] = (uint64_t)(sum >> width);
+  }
+}
+
 enum {
   HEC_LOW_BITS = 8,
   HEC_LOW_ENTRIES = 1 << HEC_LOW_BITS,

@@ -25,6 +25,11 @@ void hec_table_powers(hec_context *context, void *table, const uint64_t *moduli,
 void hec_table_cofactors(hec_context *context, void *table, const uint64_t *primes, int64_t count,
                          int64_t row_words, int64_t word_bits, int64_t limb_bits, int64_t height);
 
+// Moves the rows of a matrix of 64-bit words apart, and puts after each the sum of row[2k] *
+// row[2k + 1]: its low `width` bits, then the rest.
+void hec_table_pair_terms(hec_context *context, void *table, int64_t rows, int64_t terms,
+                          int64_t width);
+
 // For each pair of a prime and its root: entry i is root^bitreverse(i), and its companion is
 // floor(entry * 2^width / prime). The entries below N / 2^last_stages come first, each followed by
 // its companion. The others have companions only, as [vector][twiddle][lane].

@@ -43,10 +43,14 @@ HEC_INLINE uint64_t hec_sub_if_above64(uint64_t x, uint64_t bound) {
 HEC_INLINE bool hec_any_above64(uint64_t x, uint64_t bound) { return x >= bound; }
 
 HEC_INLINE hec_wide64 hec_widen64(uint64_t x) { return x; }
+HEC_INLINE hec_wide64 hec_join64(uint64_t low, uint64_t high) {
+  return (hec_wide64)high << 64 | low;
+}
 HEC_INLINE hec_wide64 hec_mac64(hec_wide64 sum, uint64_t a, uint64_t b) {
   return sum + (hec_wide64)a * b;
 }
 HEC_INLINE hec_wide64 hec_wide_add64(hec_wide64 a, hec_wide64 b) { return a + b; }
+HEC_INLINE hec_wide64 hec_wide_sub64(hec_wide64 a, hec_wide64 b) { return a - b; }
 HEC_INLINE hec_wide64 hec_wide_shift64(hec_wide64 x, int bits) { return x >> bits; }
 HEC_INLINE uint64_t hec_low64(hec_wide64 x) { return (uint64_t)x; }
 

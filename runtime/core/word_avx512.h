@@ -7,6 +7,7 @@
 
 typedef uint64_t hec_vec __attribute__((vector_size(64)));
 typedef uint64_t hec_vec_unaligned __attribute__((vector_size(64), aligned(8), may_alias));
+typedef int64_t hec_vec_signed __attribute__((vector_size(64)));
 typedef uint8_t hec_mask;
 
 #define hec_vec_shuffle __builtin_shufflevector
@@ -95,13 +96,17 @@ HEC_INLINE hec_vec hec_vec_sub_if_above64(hec_vec x, hec_vec bound) {
   return hec_vec_min(x, x - bound);
 }
 
-// low + high * 2^52. The halves are summed apart, so nothing carries.
+// low + high * 2^52. The halves are summed apart, so nothing carries, and each is signed.
 typedef struct hec_vec_wide52 {
   hec_vec low, high;
 } hec_vec_wide52;
 
 HEC_INLINE hec_vec_wide52 hec_vec_widen52(hec_vec x) {
   return (hec_vec_wide52){x, hec_vec_splat(0)};
+}
+
+HEC_INLINE hec_vec_wide52 hec_vec_join52(hec_vec low, hec_vec high) {
+  return (hec_vec_wide52){low, high};
 }
 
 HEC_INLINE hec_vec_wide52 hec_vec_mac52(hec_vec_wide52 sum, hec_vec a, hec_vec b) {
@@ -112,8 +117,12 @@ HEC_INLINE hec_vec_wide52 hec_vec_wide_add52(hec_vec_wide52 a, hec_vec_wide52 b)
   return (hec_vec_wide52){a.low + b.low, a.high + b.high};
 }
 
+HEC_INLINE hec_vec_wide52 hec_vec_wide_sub52(hec_vec_wide52 a, hec_vec_wide52 b) {
+  return (hec_vec_wide52){a.low - b.low, a.high - b.high};
+}
+
 HEC_INLINE hec_vec_wide52 hec_vec_wide_shift52(hec_vec_wide52 x, int bits) {
-  return hec_vec_widen52((x.low >> bits) + (x.high << (52 - bits)));
+  return hec_vec_widen52((hec_vec)((hec_vec_signed)x.low >> bits) + (x.high << (52 - bits)));
 }
 
 HEC_INLINE hec_vec hec_vec_low52(hec_vec_wide52 x) { return x.low; }

@@ -118,19 +118,6 @@ void LoopBuilder::propagateCarries(kernel::ContractOp op, const Position &column
       });
 }
 
-/// The entry for row `row + step`. With a step, `row` starts a group of the matrix.
-Value LoopBuilder::matrixEntry(kernel::ContractOp op, Value row, int64_t step, Value term) {
-  const int64_t height = machine.matrixRows;
-  Value terms = captures.lookup(op.getTerms());
-  if (height == 1)
-    return lookup(op.getMatrix(),
-                  add(arith::MulIOp::create(*this, add(row, index(step)), terms), term));
-  Value column = mul(add(arith::MulIOp::create(*this, div(row, height), terms), term), height);
-  return lookup(
-      op.getMatrix(),
-      add(column, op.getTile() ? index(step) : arith::RemSIOp::create(*this, row, index(height))));
-}
-
 /// The carry out of the skipped rows is below the sum of the input's words, so it dies within two
 /// limbs unless the upper one is nearly all ones.
 Value LoopBuilder::skippedCarryMatters(kernel::ContractOp op, ArrayRef<Position> columns,
@@ -160,26 +147,30 @@ void LoopBuilder::emitRows(kernel::ContractOp op, ArrayRef<Position> columns, Va
   Value tiledEnd = add(first, mul(tiles, height));
   Values carries;
   if (op.carries()) carries.assign(columns.size(), zero(op.getSumType()));
+  Values shares, crossed = crossTerms(op, columns);
+  for (Value fetched : llvm::make_second_range(toPrefetch))
+    shares.push_back(
+        add(arith::DivSIOp::create(*this, fetched, arith::MaxSIOp::create(*this, tiles, index(1))),
+            index(1)));
   carries = loop("row", first, tiledEnd, height, carries, [&](Value row, ValueRange carried) {
-    prefetchNextTile(createOrFold<arith::DivSIOp>(sub(row, first), index(height)), tiles);
-    return emitRowTile(op, columns, row, height, carried);
+    prefetchNextTile(createOrFold<arith::DivSIOp>(sub(row, first), index(height)), shares);
+    return emitRowTile(op, columns, row, height, carried, crossed);
   });
   if (height > 1)
-    loop("row", tiledEnd, rows, 1, carries,
-         [&](Value row, ValueRange carried) { return emitRowTile(op, columns, row, 1, carried); });
+    loop("row", tiledEnd, rows, 1, carries, [&](Value row, ValueRange carried) {
+      return emitRowTile(op, columns, row, 1, carried, crossed);
+    });
 }
 
 /// Spreads the fetches for the next task over this one's multiplications, which hide them.
-void LoopBuilder::prefetchNextTile(Value part, Value parts) {
+void LoopBuilder::prefetchNextTile(Value part, ValueRange shares) {
   constexpr int64_t kLineBytes = 64;
-  for (const auto &[place, rows] : toPrefetch) {
+  for (auto [fetched, share] : llvm::zip(toPrefetch, shares)) {
+    const auto &[place, rows] = fetched;
     const unsigned tileBits = llvm::Log2_64(machine.tile);
     Position next = {.fields = {{add(task, index(1)), llvm::to_vector<20>(llvm::seq<unsigned>(
                                                           tileBits, place.strides.size()))}}};
     Value start = address(place, index(0), next, rows);
-    Value share =
-        add(arith::DivSIOp::create(*this, rows, arith::MaxSIOp::create(*this, parts, index(1))),
-            index(1));
     Value first = arith::MulIOp::create(*this, part, share);
     const int64_t line =
         kLineBytes * 8 / cast<MemRefType>(place.buffer.getType()).getElementTypeBitWidth();
@@ -193,27 +184,10 @@ void LoopBuilder::prefetchNextTile(Value part, Value parts) {
   }
 }
 
-/// The sums of `height` rows, row by row and within a row column by column.
-LoopBuilder::Values LoopBuilder::sumTerms(kernel::ContractOp op, ArrayRef<Position> columns,
-                                          Value row, int64_t height, Value first, Value last) {
-  const Place &input = places.at(op.getInputs()[0]);
-  const Type type = mod::wordFor(getContext(), op.getSumType().getWidth());
-  return loop("term", first, last, 1, Values(height * columns.size(), zero(op.getSumType())),
-              [&](Value term, ValueRange sums) {
-                Values words, next;
-                for (const Position &column : columns)
-                  words.push_back(load(input, address(input, term, column), type));
-                for (int64_t step : llvm::seq(height)) {
-                  Value entry = matrixEntry(op, row, step, term);
-                  for (Value word : words)
-                    next.push_back(mod::MacOp::create(*this, sums[next.size()], word, entry));
-                }
-                return next;
-              });
-}
-
+/// `crossed` is empty unless the terms are paired.
 LoopBuilder::Values LoopBuilder::emitRowTile(kernel::ContractOp op, ArrayRef<Position> columns,
-                                             Value row, int64_t height, ValueRange carries) {
+                                             Value row, int64_t height, ValueRange carries,
+                                             ValueRange crossed) {
   const size_t width = columns.size();
   Value terms = captures.lookup(op.getTerms());
   Values carried = carries;
@@ -225,7 +199,9 @@ LoopBuilder::Values LoopBuilder::emitRowTile(kernel::ContractOp op, ArrayRef<Pos
     return overruns ? min(rowOf(number), sub(rows, index(1))) : rowOf(number);
   };
   auto finish = [&](Value first, Value last, ValueRange partial) {
-    Values words, sums = sumTerms(op, columns, row, height, first, last);
+    Values words, sums = crossed.empty() ? sumTerms(op, columns, row, height, first, last,
+                                                    Values(height * width, zero(op.getSumType())))
+                                         : sumPairs(op, columns, row, height, crossed);
     for (auto [number, sum] : llvm::enumerate(sums)) {
       Values yielded =
           inlineBody(op, constantsOf(number), columns[number % width], [&](unsigned argument) {

@@ -148,6 +148,13 @@ private:
     return rows;
   }
 
+  /// The low index bits that one item covers if it holds a whole square, whatever their order.
+  size_t bitsOfSquare(Step step) const {
+    auto map = dyn_cast<kernel::MapOp>(*step);
+    const bool square = map && map.getLow() == 0 && map.getSpan() == machine.laneBits();
+    return square && machine.hasVectors() ? 2 * map.getSpan() : 0;
+  }
+
   /// Arrays whose lives do not overlap share a slot. A map may write over a dying input in the same
   /// order, since each item reads all its words before it writes them.
   void placeLocals(LoopBuilder &builder, func::FuncOp loops) {
@@ -167,9 +174,12 @@ private:
       Slot *chosen = nullptr;
       for (Slot &slot : slots) {
         size_t last = lastReaderOf(slot.arrays.back());
-        bool sameOrder = builder.places[slot.arrays.back()].strides == place.strides &&
-                         cast<ArrayType>(slot.arrays.back().getType()).getWord() ==
-                             step.getOutputType().getWord();
+        const size_t shuffled = last == number ? bitsOfSquare(step) : 0;
+        bool sameOrder =
+            ArrayRef(builder.places[slot.arrays.back()].strides).drop_front(shuffled) ==
+                ArrayRef(place.strides).drop_front(shuffled) &&
+            cast<ArrayType>(slot.arrays.back().getType()).getWord() ==
+                step.getOutputType().getWord();
         bool free = byResidue && (last == number || (!withinTile && last < number &&
                                                      phases[steps[last]] == phases[step]))
                         ? sameOrder

@@ -105,15 +105,22 @@ private:
   Value emitRowsOnWarps(kernel::ContractOp op, const Position &tile, const Bits &inside,
                         Value first);
   void propagateCarries(kernel::ContractOp op, const Position &column, Value firstGroup);
-  Value matrixEntry(kernel::ContractOp op, Value row, int64_t step, Value term);
   void emitRows(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
   Values emitRowTile(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row,
-                     int64_t height, mlir::ValueRange carries);
-  Values sumTerms(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row,
-                  int64_t height, Value first, Value last);
+                     int64_t height, mlir::ValueRange carries, mlir::ValueRange crossed = {});
   void emitTermByTerm(kernel::ContractOp op, const Position &column, Value first);
   Value skippedCarryMatters(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
-  void prefetchNextTile(Value part, Value parts);
+  void prefetchNextTile(Value part, mlir::ValueRange shares);
+
+  // Sums.cpp
+  Value matrixEntry(kernel::ContractOp op, Value row, int64_t step, Value term);
+  Values loadTerm(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value term);
+  Values sumTerms(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row,
+                  int64_t height, Value first, Value last, mlir::ValueRange initial);
+  Values crossTerms(kernel::ContractOp op, llvm::ArrayRef<Position> columns);
+  Values sumPairs(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row,
+                  int64_t height, mlir::ValueRange crossed);
+  Value evenTerms(kernel::ContractOp op);
 
   const Launches &launches;
   Value lane;
