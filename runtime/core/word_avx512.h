@@ -13,7 +13,14 @@ typedef uint8_t hec_mask;
 #define hec_vec_shuffle __builtin_shufflevector
 
 HEC_INLINE hec_vec hec_vec_splat(uint64_t x) { return (hec_vec){x, x, x, x, x, x, x, x}; }
-HEC_INLINE hec_vec hec_vec_load(const uint64_t *at) { return *(const hec_vec_unaligned *)at; }
+HEC_INLINE hec_vec hec_vec_load(const uint64_t *at) {
+  hec_vec x = *(const hec_vec_unaligned *)at;
+#if !defined(__clang__) && !defined(HEC_EMULATE_AVX512)
+  // Or gcc reads the words again for each use, and a contraction waits for its loads.
+  __asm__("" : "+v"(x));
+#endif
+  return x;
+}
 HEC_INLINE void hec_vec_store(uint64_t *at, hec_vec x) { *(hec_vec_unaligned *)at = x; }
 HEC_INLINE hec_mask hec_mask_first(int64_t count) { return (hec_mask)((1U << count) - 1); }
 
