@@ -14,14 +14,14 @@
 
 module attributes {hec.target = "TARGET"} {
 
-// AVX512: kernel.contract "crt"{{.*}} tile = array<i64: 3, 4>
+// AVX512: kernel.contract "crt"{{.*}} tile = array<i64: 2, 4>
 // C: kernel.contract "crt"{{.*}} tile = array<i64: 2, 2>
 func.func @to_residues(%limbs: !Limbs) -> !Rows {
   %rows = rns.crt %limbs : !Limbs -> !Rows
   return %rows : !Rows
 }
 
-// AVX512: kernel.contract "icrt"{{.*}} tile = array<i64: 3, 4>
+// AVX512: kernel.contract "icrt"{{.*}} tile = array<i64: 2, 4>
 // C: kernel.contract "icrt"{{.*}} tile = array<i64: 2, 2>
 func.func @to_limbs(%rows: !Weighted) -> !Limbs {
   %limbs = rns.icrt %rows : !Weighted -> !Limbs
