@@ -56,7 +56,7 @@ StringRef symbolOf(Operation *operation) {
       .Case([](arith::DivSIOp) { return "/"; })
       .Case([](arith::RemSIOp) { return "%"; })
       .Case([](arith::AndIOp) { return "&"; })
-      .Case([](arith::OrIOp) { return "|"; })
+      .Case([](arith::OrIOp op) { return op.getType().isInteger(1) ? "||" : "|"; })
       .Case([](arith::XOrIOp) { return "^"; })
       .Case([](arith::ShLIOp) { return "<<"; })
       .Case<arith::ShRUIOp, arith::ShRSIOp>([](auto) { return ">>"; })

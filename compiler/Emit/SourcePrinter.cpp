@@ -99,7 +99,9 @@ private:
   LogicalResult printDirect(func::FuncOp function) {
     BodyPrinter body(os, kernels, cuda);
     os << "\nstatic void " << identifier("run_", function.getName()) << "(hec_context *context";
-    for (Value argument : function.getArguments()) os << ", " << body.declare(argument);
+    for (Value argument : function.getArguments())
+      os << ", " << body.declare(argument)
+         << (argument.use_empty() ? " __attribute__((unused))" : "");
     Scope scope(os, ") {\n", "}\n");
     os << "(void)context;\n";
     if (cuda && function->hasAttr(KernelDialect::kBuildsTables))
