@@ -294,9 +294,10 @@ std::string BodyPrinter::expressionFor(Operation *operation) {
 }
 
 std::string BodyPrinter::arithmeticFor(Operation *operation) {
+  // The cast tells clang that `|` on flags, which does not branch, is no slip for `||`.
   if (StringRef symbol = symbolOf(operation); !symbol.empty())
-    return formatv("{0} {1} {2}", operand(operation->getOperand(0)), symbol,
-                   operand(operation->getOperand(1)));
+    return formatv("{0}{1} {2} {3}", operation->getOperand(0).getType().isInteger(1) ? "(int)" : "",
+                   operand(operation->getOperand(0)), symbol, operand(operation->getOperand(1)));
   return llvm::TypeSwitch<Operation *, std::string>(operation)
       .Case([&](arith::ConstantOp op) {
         return isa<IntegerAttr>(op.getValue()) ? literal(cast<IntegerAttr>(op.getValue())) : "";
