@@ -4,7 +4,7 @@
 
 option(HEC_EMULATE_CUDA "Run the kernels on the CPU, slowly, with neither nvcc nor a GPU" OFF)
 set(HEC_CUDA_ARCHITECTURES "80;90" CACHE STRING
-    "The GPUs to compile for; later ones run the last one's PTX")
+    "The GPUs to compile for, or native; later GPUs run the last one's PTX")
 set(HEC_NVCC_FLAGS "" CACHE STRING "A list of further flags for nvcc")
 get_filename_component(hec_runtime "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 
@@ -34,17 +34,23 @@ function(hec_nvcc_sources target)
   target_link_libraries(${target} PUBLIC "${HEC_CUDART}" stdc++ rt ${CMAKE_DL_LIBS})
 
   set(flags -std=c++20 -O2 -Xcompiler=-fPIC,-fno-strict-aliasing)
-  foreach(architecture IN LISTS HEC_CUDA_ARCHITECTURES)
-    list(APPEND flags -gencode=arch=compute_${architecture},code=sm_${architecture})
-  endforeach()
-  list(GET HEC_CUDA_ARCHITECTURES -1 last)
-  list(APPEND flags -gencode=arch=compute_${last},code=compute_${last} ${HEC_NVCC_FLAGS})
+  if(HEC_CUDA_ARCHITECTURES STREQUAL "native")
+    list(APPEND flags -arch=native)
+  else()
+    foreach(architecture IN LISTS HEC_CUDA_ARCHITECTURES)
+      list(APPEND flags -gencode=arch=compute_${architecture},code=sm_${architecture})
+    endforeach()
+    list(GET HEC_CUDA_ARCHITECTURES -1 last)
+    list(APPEND flags -gencode=arch=compute_${last},code=compute_${last})
+  endif()
   file(GLOB headers "${hec_runtime}/core/*.h" "${hec_runtime}/cuda/*.h")
   foreach(source IN LISTS ARGN)
     set(object "${CMAKE_CURRENT_BINARY_DIR}/${source}.o")
+    cmake_path(GET object PARENT_PATH folder)
+    file(MAKE_DIRECTORY "${folder}")
     add_custom_command(
       OUTPUT "${object}"
-      COMMAND "${nvcc}" ${flags} -c "${source}" -o "${object}" -I.
+      COMMAND "${nvcc}" ${flags} ${HEC_NVCC_FLAGS} -c "${source}" -o "${object}" -I.
       WORKING_DIRECTORY "${hec_runtime}"
       DEPENDS "${source}" ${headers}
       COMMENT "Building CUDA object ${source}.o"

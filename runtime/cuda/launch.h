@@ -25,6 +25,10 @@ HEC_DEVICE char *hec_shared() {
   return hec_shared_bytes;
 }
 
+HEC_DEVICE char *hec_table(hec_span span) {
+  return (char *)__builtin_assume_aligned(span.base, 64);
+}
+
 HEC_DEVICE void hec_barrier() { __syncthreads(); }
 HEC_DEVICE bool hec_barrier_any(bool vote) { return __syncthreads_or(vote); }
 
@@ -47,10 +51,6 @@ static const void *hec_handle(void (*kernel)(Parameters...), const char * /*name
 
 HEC_DEVICE char *hec_item(hec_span span) {
   return (char *)span.base + hec_batch_item() * span.stride;
-}
-
-HEC_DEVICE char *hec_table(hec_span span) {
-  return (char *)__builtin_assume_aligned(span.base, 64);
 }
 
 template <class... Parameters>

@@ -6,7 +6,6 @@
 #include "cuda/launch.h"
 
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #ifdef __CUDA_ARCH__
@@ -45,8 +44,8 @@ HEC_DEVICE hec_run<Word, kCount> hec_lookup_run(const Word *first) {
   }
 #else
   // The instruction faults too.
-  if ((uintptr_t)first % sizeof run) abort();
-  for (int i = 0; i < kCount; ++i) run.at[i] = hec_lookup(first + i);
+  if ((uintptr_t)first % sizeof run) hec_emulator_fault("a run of table entries is misaligned");
+  run = hec_lookup((decltype(&run))first);
 #endif
   return run;
 }

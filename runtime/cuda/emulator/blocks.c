@@ -112,6 +112,11 @@ bool hec_emulator_barrier(bool vote, int site) {
   return own->verdict;
 }
 
+void hec_emulator_fault(const char *problem) {
+  report(this_core, cudaErrorIllegalAddress, problem);
+  _longjmp(this_core->scheduler, 1);
+}
+
 void hec_emulator_access(const void *address, int bytes, hec_access access, int site) {
   core *own = this_core;
   size_t offset = (uintptr_t)address - (uintptr_t)own->shared, limit = own->job->grid->shared_bytes;
@@ -120,9 +125,7 @@ void hec_emulator_access(const void *address, int bytes, hec_access access, int 
     problem = "an access lies outside the block's shared memory";
   else if (hec_here.counting)
     problem = hec_trace_add(own->trace, address, bytes, access, site);
-  if (!problem) return;
-  report(own, cudaErrorIllegalAddress, problem);
-  _longjmp(own->scheduler, 1);
+  if (problem) hec_emulator_fault(problem);
 }
 
 static void shuffle(core *own, uint64_t *state) {

@@ -3,7 +3,9 @@
 #ifndef HEC_CUDA_EMULATOR_KERNEL_H
 #define HEC_CUDA_EMULATOR_KERNEL_H
 
+#include "core/memory.h"
 #include "cuda/emulator/thread.h"
+#include "cuda/queue.h"
 
 #define __global__
 #define __device__
@@ -15,6 +17,12 @@ HEC_DEVICE int hec_block() { return hec_here.block; }
 HEC_DEVICE int hec_batch_item() { return hec_here.item; }
 HEC_DEVICE char *hec_shared() { return hec_here.shared; }
 
+// The promise that nvcc is given is checked here.
+HEC_DEVICE char *hec_table(hec_span span) {
+  if ((uintptr_t)span.base % HEC_ALIGNMENT) hec_emulator_fault("a table is misaligned");
+  return (char *)span.base;
+}
+
 template <hec_access access, class T> HEC_DEVICE T *hec_reach(T *word, int site) {
   bool watched = access < HEC_SHARED_LOAD
                      ? hec_here.counting
@@ -25,9 +33,9 @@ template <hec_access access, class T> HEC_DEVICE T *hec_reach(T *word, int site)
 
 #define hec_barrier() ((void)hec_emulator_barrier(false, __COUNTER__))
 #define hec_barrier_any(vote) hec_emulator_barrier(vote, __COUNTER__)
-#define hec_load_global(word) (+*hec_reach<HEC_GLOBAL_LOAD>(word, __COUNTER__))
-#define hec_load_shared(word) (+*hec_reach<HEC_SHARED_LOAD>(word, __COUNTER__))
-#define hec_lookup(word) (+*hec_reach<HEC_TABLE_LOAD>(word, __COUNTER__))
+#define hec_load_global(word) (*hec_reach<HEC_GLOBAL_LOAD>(word, __COUNTER__))
+#define hec_load_shared(word) (*hec_reach<HEC_SHARED_LOAD>(word, __COUNTER__))
+#define hec_lookup(word) (*hec_reach<HEC_TABLE_LOAD>(word, __COUNTER__))
 #define hec_store_global(word, x) ((void)(*hec_reach<HEC_GLOBAL_STORE>(word, __COUNTER__) = (x)))
 #define hec_store_shared(word, x) ((void)(*hec_reach<HEC_SHARED_STORE>(word, __COUNTER__) = (x)))
 

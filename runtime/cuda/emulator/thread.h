@@ -29,6 +29,9 @@ typedef enum hec_access {
   HEC_SHARED_STORE,
 } hec_access;
 
+// Ends the launch with an error.
+__attribute__((noreturn)) void hec_emulator_fault(const char *problem);
+
 // A site is one access or barrier in the source. Sites have small, distinct numbers.
 void hec_emulator_access(const void *address, int bytes, hec_access access, int site);
 // Returns whether any thread of the block voted.

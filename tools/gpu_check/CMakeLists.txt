@@ -1,0 +1,20 @@
+# For the folder that tools/gpu-check writes. Its `run` builds this.
+cmake_minimum_required(VERSION 3.20)
+project(hec_gpu_check LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(HEC_CUDA_ARCHITECTURES native CACHE STRING "The GPUs to compile for")
+include(cuda/cuda.cmake)
+find_package(Threads REQUIRED)
+add_compile_options(-O2 -fno-strict-aliasing)
+include_directories(.)
+
+file(GLOB common check.c workload.c core/*.c cuda/*.c)
+foreach(size small full)
+  file(GLOB kernels RELATIVE "${PROJECT_SOURCE_DIR}" ${size}/*.cu)
+  if(kernels)
+    add_executable(check_${size} ${common} ${size}/cases.c)
+    hec_cuda_sources(check_${size} ${kernels})
+    target_link_libraries(check_${size} PUBLIC Threads::Threads m)
+  endif()
+endforeach()
