@@ -23,6 +23,7 @@ TARGETS = {
     "c": ["--target=c"],
     "gmp": ["--target=gmp"],
 }
+EMULATED_CUDA = ["--target=cuda", "--emulate"]
 
 
 def execute(*command, status=0, env=None, **options):

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 import reference as ref
-from harness import EXAMPLES, TARGETS, Program
+from harness import EMULATED_CUDA, EXAMPLES, TARGETS, Program
 
 CASES = json.loads(Path(__file__).with_name("heaan_mul.json").read_text())["cases"]
 
 
-@pytest.mark.parametrize("target", ["avx512", "c"])
+@pytest.mark.parametrize("target", ["avx512", "c", "cuda"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["label"])
 def test_heaan_digest(case, target):
     program = Program(EXAMPLES / "heaan_mul.he", logq=case["logq"])
@@ -18,6 +18,6 @@ def test_heaan_digest(case, target):
         name: ref.seeded(f"{case['label']}/{name}", ring.degree, ring.modulus.bit_length() - 1)
         for name, ring in program.arguments["mul"].items()
     }
-    results = program.run("mul", operands, *TARGETS[target])
+    results = program.run("mul", operands, *(TARGETS | {"cuda": EMULATED_CUDA})[target])
     assert ref.digest(results, case["logq"]) == case["sha256"]
     assert program.remarks == ""
