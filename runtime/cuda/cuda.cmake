@@ -33,7 +33,8 @@ function(hec_nvcc_sources target)
   target_include_directories(${target} SYSTEM PUBLIC "${HEC_CUDA_INCLUDE}")
   target_link_libraries(${target} PUBLIC "${HEC_CUDART}" stdc++ rt ${CMAKE_DL_LIBS})
 
-  set(flags -std=c++20 -O2 -Xcompiler=-fPIC,-fno-strict-aliasing)
+  # Not -I, under which a program named like a system header would hide that header.
+  set(flags -std=c++20 -O2 -Xcompiler=-iquote.,-fPIC,-fno-strict-aliasing)
   if(HEC_CUDA_ARCHITECTURES STREQUAL "native")
     list(APPEND flags -arch=native)
   else()
@@ -50,7 +51,7 @@ function(hec_nvcc_sources target)
     file(MAKE_DIRECTORY "${folder}")
     add_custom_command(
       OUTPUT "${object}"
-      COMMAND "${nvcc}" ${flags} ${HEC_NVCC_FLAGS} -c "${source}" -o "${object}" -I.
+      COMMAND "${nvcc}" ${flags} ${HEC_NVCC_FLAGS} -c "${source}" -o "${object}"
       WORKING_DIRECTORY "${hec_runtime}"
       DEPENDS "${source}" ${headers}
       COMMENT "Building CUDA object ${source}.o"

@@ -34,7 +34,7 @@ template <class Word, int kCount> struct alignas(kCount * sizeof(Word)) hec_run 
 template <int kCount, class Word>
 HEC_DEVICE hec_run<Word, kCount> hec_lookup_run(const Word *first) {
   hec_run<Word, kCount> run;
-#ifdef __CUDA_ARCH__
+#ifndef HEC_EMULATE_CUDA
   if constexpr (sizeof run == 16) {
     const uint4 bytes = __ldg((const uint4 *)first);
     memcpy(&run, &bytes, sizeof run);

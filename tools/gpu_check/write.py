@@ -58,7 +58,7 @@ def compile_as(name: str, workload: Workload, scratch: Path, *options: str) -> P
 
 
 def describe_ring(degree: str, moduli: str) -> str:
-    largest = [(2 ** int(m[3:]) if m.startswith("2**") else int(m)) - 1 for m in moduli.split(",")]
+    largest = [(2 ** int(m[2:]) if m.startswith("2^") else int(m)) - 1 for m in moduli.split(",")]
     limbs = max((number.bit_length() + 63) // 64 for number in largest)
     words = ", ".join(hex(n >> 64 * limb & 2**64 - 1) for n in largest for limb in range(limbs))
     return f"{{{degree}, {len(largest)}, {limbs}, (const uint64_t[]){{{words}}}}}"
