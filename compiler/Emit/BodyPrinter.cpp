@@ -152,7 +152,7 @@ LogicalResult BodyPrinter::print(Operation *op) {
   if (code.empty()) return op->emitOpError("has no spelling in C");
   if (op->getNumResults() == 0)
     os << code << ";\n";
-  else if (!standsInline(op, code))
+  else if (!standsInline(op, code) && !(cuda && joinsAddresses(op)))
     os << declare(op->getResult(0)) << " = " << code << ";\n";
   else
     texts[op->getResult(0)] = {

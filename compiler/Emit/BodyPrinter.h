@@ -36,6 +36,8 @@ private:
   std::string cudaCodeFor(mlir::Operation *op);
   void printCudaLookupRun(mlir::Operation *op);
   std::string cudaAddressOf(mlir::Value buffer, mlir::Value index);
+  /// Whether `cudaAddressOf` takes every use of the result apart, so that it needs no name.
+  static bool joinsAddresses(mlir::Operation *op);
   std::string cudaSpanOf(mlir::Value buffer);
   std::string statementFor(mlir::Operation *op);
   std::string expressionFor(mlir::Operation *op);

@@ -74,6 +74,14 @@ std::string BodyPrinter::cudaAddressOf(Value buffer, Value index) {
   return addressOf(buffer, sum.getLhs()) + " + " + operand(sum.getRhs());
 }
 
+bool BodyPrinter::joinsAddresses(Operation *op) {
+  auto sum = dyn_cast<arith::AddIOp>(op);
+  return sum && sum.getType().isIndex() && getConstantIntValue(sum.getRhs()) &&
+         llvm::all_of(
+             op->getUsers(),
+             llvm::IsaPred<memref::LoadOp, memref::StoreOp, kernel::LookupOp, kernel::LookupRunOp>);
+}
+
 void BodyPrinter::printCudaLookupRun(Operation *op) {
   const std::string name = formatv("entries_{0}", nameCounts["entries"]++);
   os << formatv("auto {0} = hec_lookup_run<{1}>({2});\n", name, op->getNumResults(),

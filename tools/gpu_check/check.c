@@ -38,7 +38,9 @@ void *buffer_create(size_t bytes) {
 
 void buffer_destroy(void *buffer) { require(hec_cuda_free(buffer)); }
 
-void buffer_copy(void *to, const void *from, size_t bytes) { require(hec_cuda_transfer(stream, to, from, bytes)); }
+void buffer_copy(void *to, const void *from, size_t bytes) {
+  require(hec_cuda_transfer(stream, to, from, bytes));
+}
 
 static cudaGraphExec_t capture(const workload *work) {
   cudaGraph_t graph = NULL;
@@ -64,7 +66,8 @@ static double milliseconds_of(const workload *work, cudaGraphExec_t graph, int c
 }
 
 static bool is_right(const workload *work, cudaGraphExec_t graph) {
-  const uint64_t *digests = current->digests + (work->function - current->variant->functions) * DISTINCT_ITEMS;
+  const uint64_t *digests =
+      current->digests + (work->function - current->variant->functions) * DISTINCT_ITEMS;
   workload_spoil(work);
   milliseconds_of(work, graph, 1);
   for (size_t item = 0; item < work->items; ++item)
@@ -141,6 +144,7 @@ int main(int argc, char **argv) {
   require_cuda(cudaEventCreate(&start));
   require_cuda(cudaEventCreate(&stop));
   bool all_right = true;
-  for (current = first; current->name && (!only || current == first); ++current) all_right &= run_case(timed);
+  for (current = first; current->name && (!only || current == first); ++current)
+    all_right &= run_case(timed);
   return all_right ? 0 : 1;
 }

@@ -49,13 +49,16 @@ static void *make_operand(workload *work, const hec_parameter *parameter, size_t
   char *buffer = buffer_create(items * bytes), *value = host_block(bytes);
   for (size_t first = 0; first < DISTINCT_ITEMS && first < items; ++first) {
     fill(value, parameter, work->source->operands[operand], mix(operand * DISTINCT_ITEMS + first));
-    for (size_t item = first; item < items; item += DISTINCT_ITEMS) buffer_copy(buffer + item * bytes, value, bytes);
+    for (size_t item = first; item < items; item += DISTINCT_ITEMS)
+      buffer_copy(buffer + item * bytes, value, bytes);
   }
   free(value);
   return buffer;
 }
 
-static void check_count(size_t count) { require(count <= MOST_PARAMETERS ? HEC_OK : HEC_ERROR_INVALID_ARGUMENT); }
+static void check_count(size_t count) {
+  require(count <= MOST_PARAMETERS ? HEC_OK : HEC_ERROR_INVALID_ARGUMENT);
+}
 
 workload workload_open(const gpu_case *source, hec_context *context, size_t items) {
   workload work = {.source = source, .items = items};
@@ -64,8 +67,10 @@ workload workload_open(const gpu_case *source, hec_context *context, size_t item
     const hec_function *preparer = &source->variant->preparers[group];
     const size_t count = preparer->parameter_count - 1;
     check_count(count);
-    for (size_t i = 0; i < count; ++i) work.arguments[i] = make_operand(&work, &preparer->parameters[i + 1], 1);
-    require(hec_key_prepare(context, group, (const void *const *)work.arguments, &work.keys[group]));
+    for (size_t i = 0; i < count; ++i)
+      work.arguments[i] = make_operand(&work, &preparer->parameters[i + 1], 1);
+    require(
+        hec_key_prepare(context, group, (const void *const *)work.arguments, &work.keys[group]));
     for (size_t i = 0; i < count; ++i) buffer_destroy(work.arguments[i]);
   }
   return work;
@@ -77,7 +82,8 @@ bool workload_next(workload *work) {
     if (work->function->parameters[i].role != HEC_PREPARED_KEY) buffer_destroy(work->arguments[i]);
   work->function = work->function ? work->function + 1 : variant->functions;
   if (work->function == variant->functions + variant->function_count) {
-    for (size_t group = 0; group < variant->preparer_count; ++group) hec_key_destroy(work->keys[group]);
+    for (size_t group = 0; group < variant->preparer_count; ++group)
+      hec_key_destroy(work->keys[group]);
     return false;
   }
   check_count(work->function->parameter_count);
@@ -98,7 +104,8 @@ hec_status workload_call(const workload *work, hec_context *context) {
 }
 
 static bool is_result(const workload *work, size_t index) {
-  return index < work->function->parameter_count && work->function->parameters[index].role == HEC_RESULT;
+  return index < work->function->parameter_count &&
+         work->function->parameters[index].role == HEC_RESULT;
 }
 
 uint64_t workload_digest(const workload *work, size_t item) {
