@@ -9,7 +9,8 @@ endif()
 find_package(MLIR 22.1 CONFIG QUIET)
 if(NOT MLIR_FOUND)
   message(FATAL_ERROR "hec needs MLIR 22 to build. On Debian 12: apt-get install clang-22 lld-22 "
-                      "libmlir-22-dev mlir-22-tools llvm-22-dev libgmp-dev libsodium-dev")
+                      "libmlir-22-dev mlir-22-tools llvm-22-dev libgmp-dev libsodium-dev "
+                      "python3-dev")
 endif()
 
 foreach(library IN LISTS MLIR_EXPORTED_TARGETS)

@@ -12,6 +12,8 @@ namespace hec {
 enum class Variant : uint8_t { Avx512, C, Gmp, Cuda };
 
 enum class Stage : uint8_t { Poly, Rns, Kernel, Loops };
+inline constexpr std::array<llvm::StringLiteral, 4> kStageNames = {"poly", "rns", "kernel",
+                                                                   "loops"};
 
 llvm::StringRef nameOf(Variant variant);
 

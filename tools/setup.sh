@@ -1,5 +1,5 @@
-# Sourced by quickstart and check. Installs what is missing, builds hec in build/, and links it to
-# .venv/bin/hec. Afterwards the working folder is the repository's root.
+# Sourced by quickstart and check. Installs what is missing, builds hec in build/, and installs the
+# package and its command into .venv. Afterwards the working folder is the repository's root.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -20,20 +20,21 @@ need_packages() {
     apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
-# Builds the named targets, or all of them.
 build() {
   need_packages clang-22 lld-22 libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools libgmp-dev \
-    libsodium-dev g++ cmake ninja-build python3 python3-venv ca-certificates
+    libsodium-dev g++ cmake ninja-build git python3 python3-dev python3-venv ca-certificates
 
   step "Setting up .venv"
   [[ -x .venv/bin/pip ]] || /usr/bin/python3 -m venv .venv
   .venv/bin/python -m pip install --quiet --disable-pip-version-check -r tools/requirements.txt
 
   step "Building hec"
-  # No build type, since the optimised ones define NDEBUG.
-  CC=clang-22 CXX=clang++-22 cmake -S . -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE= \
-    -DCMAKE_CXX_FLAGS=-O1 -DCMAKE_C_FLAGS=-O2 -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-22
-  ninja -C build -j "$(nproc)" "$@"
-  ln -sf ../../build/bin/hec .venv/bin/hec
+  # pip builds in build/, where the tests find the same objects. No build type, since the optimised
+  # ones define NDEBUG.
+  CC=clang-22 CXX=clang++-22 CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) \
+    CMAKE_ARGS="-DCMAKE_CXX_FLAGS=-O1 -DCMAKE_C_FLAGS=-O2 -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-22 \
+      -DCMAKE_MODULE_LINKER_FLAGS=-fuse-ld=lld-22" \
+    .venv/bin/python -m pip install --verbose --disable-pip-version-check --no-build-isolation \
+    --no-deps --config-settings build-dir=build --config-settings cmake.build-type= .
   PATH=$PWD/.venv/bin:$PATH
 }

@@ -9,6 +9,7 @@ Expected<Device> Device::of(Library program, bool emulated) {
   program.bind(device.contextCreate, "hec_cuda_create");
   program.bind(device.contextSetStream, "hec_cuda_set_stream");
   program.bind(device.message, "hec_cuda_message");
+  program.bind(device.currentGpu, "hec_cuda_current");
   program.bind(device.memoryAllocate, "hec_cuda_allocate");
   program.bind(device.memoryFree, "hec_cuda_free");
   program.bind(device.memoryWipeAndFree, "hec_cuda_wipe_and_free");
@@ -29,6 +30,12 @@ Error Device::toError(hec_status status) const {
   if (status == HEC_OK) return Error::success();
   if (status < HEC_ERROR_CUDA) return createStringError(message(status));
   return createStringError("CUDA error %d: %s", status - HEC_ERROR_CUDA, message(status));
+}
+
+Expected<int> Device::current() const {
+  int gpu = 0;
+  if (Error error = toError(currentGpu(&gpu))) return error;
+  return gpu;
 }
 
 Expected<DeviceMemory> Device::allocate(size_t bytes, bool secret) const {

@@ -20,6 +20,9 @@ class Device {
 public:
   static llvm::Expected<Device> of(Library program, bool emulated);
 
+  /// The number of this thread's current GPU.
+  llvm::Expected<int> current() const;
+
   /// The bytes are not cleared. Those of a `secret` are wiped when it is freed.
   llvm::Expected<DeviceMemory> allocate(size_t bytes, bool secret = false) const;
   /// Copies to, from or within the GPU after the work on `stream`, and waits.
@@ -43,6 +46,7 @@ private:
   decltype(&hec_cuda_create) contextCreate = nullptr;
   decltype(&hec_cuda_set_stream) contextSetStream = nullptr;
   decltype(&hec_cuda_message) message = nullptr;
+  decltype(&hec_cuda_current) currentGpu = nullptr;
   decltype(&hec_cuda_allocate) memoryAllocate = nullptr;
   decltype(&hec_cuda_free) memoryFree = nullptr;
   decltype(&hec_cuda_wipe_and_free) memoryWipeAndFree = nullptr;

@@ -30,11 +30,20 @@ constexpr size_t kMostCalls = 500;
 enum class Lift : uint8_t { Centered, Unsigned, Fast };
 enum class Rounding : uint8_t { Floor, Nearest };
 
+/// The types of an export as they were declared or inferred, before records are flattened.
+struct Signature {
+  std::string name;
+  std::vector<std::pair<std::string, Value>> arguments = {};
+  Value result = {};
+};
+
 class Builder {
 public:
   explicit Builder(mlir::ModuleOp module);
 
   mlir::MLIRContext *context() const { return ir.getContext(); }
+  /// One for each finished export, in the module's order.
+  llvm::ArrayRef<Signature> signatures() const { return exported; }
 
   /// Says where in the source the next operations and errors come from. Returns the last place.
   mlir::Location at(mlir::Location location) { return std::exchange(here, location); }
@@ -112,6 +121,7 @@ private:
   /// Has an insertion point only inside an export.
   mlir::OpBuilder ir;
   CoefficientBounds bounds;
+  std::vector<Signature> exported;
   int64_t operationCount = 0;
   mlir::Location here;
   llvm::SmallVector<mlir::Location> callers;

@@ -85,7 +85,7 @@ Value qualify(Builder &builder, Qualifier qualifier, const Value &type) {
   return qualified;
 }
 
-Export::Export(Builder &builder, llvm::StringRef name) : builder(builder) {
+Export::Export(Builder &builder, llvm::StringRef name) : builder(builder), signature{name.str()} {
   if (builder.ir.getInsertionBlock()) builder.fail("an export cannot be defined inside another");
   if (builder.module.lookupSymbol(name))
     builder.fail("there is already an export named '{0}'; rename one", name);
@@ -171,6 +171,7 @@ Value Export::addArgument(llvm::StringRef name, const Value &type) {
       llvm_unreachable("a func.func takes any argument");
     leaf.argument = function.getArgument(index);
   }
+  signature.arguments.emplace_back(name, type);
   Leaf *next = leaves.data();
   return unpack(type, next);
 }
@@ -182,7 +183,7 @@ void Export::declareResult(const Value &type) {
     if (leaf.key) builder.fail("only arguments can be keys; remove 'key' from the result");
     if (leaf.item.isInteger()) builder.fail("an export returns ring elements, not int");
   }
-  resultType = type;
+  signature.result = type;
 }
 
 Value Export::inferType(const Value &value) const {
@@ -238,11 +239,11 @@ void Export::pack(const Value &type, const Value &value, const std::string &path
 
 std::vector<Export::Leaf> Export::resultLeaves(llvm::ArrayRef<std::string> names) const {
   std::vector<Leaf> leaves;
-  std::optional<std::vector<Value>> items = tupleItems(builder, resultType);
+  std::optional<std::vector<Value>> items = tupleItems(builder, signature.result);
   if (items && items->size() == names.size())
     for (auto [item, name] : llvm::zip(*items, names)) collectLeaves(item, {.name = name}, leaves);
   else if (!items && names.size() == 1)
-    collectLeaves(resultType, {.name = names.front()}, leaves);
+    collectLeaves(signature.result, {.name = names.front()}, leaves);
   return leaves;
 }
 
@@ -255,7 +256,7 @@ std::vector<Export::Leaf> Export::namedResultLeaves(llvm::ArrayRef<std::string> 
   std::vector<Leaf> leaves = resultLeaves(preferred);
   if (usable(leaves)) return leaves;
 
-  std::optional<std::vector<Value>> items = tupleItems(builder, resultType);
+  std::optional<std::vector<Value>> items = tupleItems(builder, signature.result);
   for (llvm::StringRef stem : {"result", "output"}) {
     std::vector<std::string> names(items ? items->size() : 1, stem.str());
     if (items)
@@ -269,10 +270,10 @@ std::vector<Export::Leaf> Export::namedResultLeaves(llvm::ArrayRef<std::string> 
 void Export::finish(const Value &result, llvm::ArrayRef<std::string> names) {
   if (result.isNone())
     builder.fail("'{0}' returns nothing; end it with 'return'", function.getSymName());
-  if (resultType.isNone()) declareResult(inferType(result));
+  if (signature.result.isNone()) declareResult(inferType(result));
   std::vector<Leaf> leaves = namedResultLeaves(names);
   Leaf *next = leaves.data();
-  pack(resultType, result, "result", next);
+  pack(signature.result, result, "result", next);
 
   llvm::SmallVector<mlir::Value> operands;
   llvm::SmallVector<mlir::DictionaryAttr> attributes;
@@ -285,6 +286,7 @@ void Export::finish(const Value &result, llvm::ArrayRef<std::string> names) {
   function.setType(builder.ir.getFunctionType(function.getArgumentTypes(), exit.getOperandTypes()));
   function.setAllResultAttrs(attributes);
   eraseUnused(function.front());
+  builder.exported.push_back(signature);
   finished = true;
 }
 

@@ -49,7 +49,7 @@ private:
   Builder &builder;
   mlir::func::FuncOp function;
   llvm::StringSet<> argumentNames;
-  Value resultType;
+  Signature signature;
   bool finished = false;
 };
 

@@ -51,10 +51,7 @@ struct Printer {
     collectFrames(diagnostic.getLocation(), frames);
     if (frames.empty()) return llvm::SMDiagnostic("hec", kind, diagnostic.str()).print(nullptr, os);
 
-    auto *user = llvm::find_if(frames, [](FileLineColLoc place) {
-      return !place.getFilename().getValue().starts_with(kStandardFolder);
-    });
-    if (user == frames.end()) user = frames.begin();
+    auto *user = llvm::find(frames, userPlace(diagnostic.getLocation()));
     print(*user, kind, diagnostic.str());
     for (FileLineColLoc place : llvm::reverse(ArrayRef(frames.begin(), user)))
       print(place, SourceMgr::DK_Note, "in the standard library");
@@ -64,6 +61,14 @@ struct Printer {
 };
 
 } // namespace
+
+FileLineColLoc userPlace(Location location) {
+  SmallVector<FileLineColLoc> frames;
+  collectFrames(location, frames);
+  for (FileLineColLoc place : frames)
+    if (!place.getFilename().getValue().starts_with(kStandardFolder)) return place;
+  return frames.empty() ? nullptr : frames.front();
+}
 
 DiagnosticPrinter::DiagnosticPrinter(SourceMgr &sources, MLIRContext &context,
                                      llvm::raw_ostream &os)

@@ -10,16 +10,12 @@ namespace {
 /// Without `text`, the file is read.
 OwningOpRef<ModuleOp> load(std::optional<StringRef> text, StringRef path, llvm::SourceMgr &sources,
                            MLIRContext &context, ArrayRef<std::string> overrides) {
-  Location start = FileLineColLoc::get(&context, path, 1, 1);
-  OwningOpRef<ModuleOp> module = ModuleOp::create(start);
+  OwningOpRef<ModuleOp> module = ModuleOp::create(FileLineColLoc::get(&context, path, 1, 1));
   builder::Builder builder(*module);
   Loader loader(builder, sources);
   try {
     builder.at(UnknownLoc::get(&context));
     loader.runProgram(text ? *text : loader.read(path)->getBuffer(), path, overrides);
-    builder.at(start);
-    if (module->getBody()->empty())
-      builder.fail("this file exports nothing; mark the functions to compile with 'export fn'");
   } catch (const builder::Error &error) {
     emitError(error.location, error.what());
     return nullptr;

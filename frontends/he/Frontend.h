@@ -18,6 +18,9 @@ mlir::OwningOpRef<mlir::ModuleOp> loadSource(llvm::StringRef text, llvm::StringR
                                              llvm::SourceMgr &sources, mlir::MLIRContext &context,
                                              llvm::ArrayRef<std::string> overrides = {});
 
+/// The innermost place of a location that is outside the standard library. Null if it has no place.
+mlir::FileLineColLoc userPlace(mlir::Location location);
+
 /// While it lives, prints diagnostics with the user's line and a caret first, and the calls that
 /// led from there as notes. `sources` is the one that the program is loaded into.
 class DiagnosticPrinter : public mlir::ScopedDiagnosticHandler {

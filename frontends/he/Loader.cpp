@@ -9,11 +9,6 @@
 
 using llvm::StringRef;
 
-namespace hec {
-/// The files of frontends/stdlib, which the build embeds.
-const std::map<StringRef, StringRef> &standardLibrary();
-} // namespace hec
-
 namespace hec::he {
 namespace {
 
@@ -74,6 +69,9 @@ void Loader::runProgram(StringRef text, StringRef path, llvm::ArrayRef<std::stri
   const Block &program = parse(text, path);
   run(program, path,
       {.import = {}, .overrides = parseOverrides(overrides, program, path), .isProgram = true});
+  builder.at(mlir::FileLineColLoc::get(builder.context(), path, 1, 1));
+  if (builder.signatures().empty())
+    builder.fail("this file exports nothing; mark the functions to compile with 'export fn'");
 }
 
 Value Loader::load(StringRef path) {

@@ -7,6 +7,11 @@
 
 #include <deque>
 
+namespace hec {
+/// The files of frontends/stdlib, which the build embeds.
+const std::map<llvm::StringRef, llvm::StringRef> &standardLibrary();
+} // namespace hec
+
 namespace hec::he {
 
 /// The paths of the standard library's files start with this.

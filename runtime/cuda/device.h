@@ -30,6 +30,9 @@ const char *hec_cuda_message(hec_status status);
 // The rest is for callers that do not use CUDA themselves. Memory and streams from CUDA's own
 // functions serve as well.
 
+// The number of this thread's current GPU.
+hec_status hec_cuda_current(int *gpu);
+
 // On failure `*block` is null.
 hec_status hec_cuda_allocate(size_t bytes, void **block);
 // Waits for the GPU. Accepts null.

@@ -11,6 +11,10 @@ const char *hec_cuda_message(hec_status status) {
   return error ? cudaGetErrorString((cudaError_t)error) : hec_status_message(status);
 }
 
+hec_status hec_cuda_current(int *gpu) {
+  return gpu ? hec_cuda_status(cudaGetDevice(gpu)) : HEC_ERROR_NULL_POINTER;
+}
+
 hec_status hec_cuda_allocate(size_t bytes, void **block) {
   if (!block) return HEC_ERROR_NULL_POINTER;
   // CUDA gives null for no bytes, which a call would refuse.

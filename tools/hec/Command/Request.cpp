@@ -132,11 +132,10 @@ Error readCompileOptions(const Options &given, Request &request) {
   if (given.emit.getNumOccurrences()) {
     if (!request.output.empty())
       return makeError("--emit prints to standard output and writes no folder, so leave out -o");
-    auto stage = choose<Stage>("emit", given.emit,
-                               {{"poly", Stage::Poly},
-                                {"rns", Stage::Rns},
-                                {"kernel", Stage::Kernel},
-                                {"loops", Stage::Loops}});
+    std::vector<std::pair<StringRef, Stage>> stages;
+    for (auto [index, name] : enumerate(kStageNames))
+      stages.emplace_back(name, static_cast<Stage>(index));
+    auto stage = choose<Stage>("emit", given.emit, stages);
     if (Error error = std::move(stage).moveInto(request.emit)) return error;
   }
   return forEachSetting(given.schedule, [&](StringRef name, StringRef value) {

@@ -1,0 +1,146 @@
+"""From Python functions or a .he file to a program, and from a program to loaded code."""
+
+import inspect
+import os
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypedDict
+
+from . import _native
+from ._errors import CompileError
+from ._types import resolve
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `hec.compile` and `hec.kernel`."""
+
+    target: str
+    schedule: Mapping[str, str | int | bool]
+    word: int
+    threads: int
+    emulate: bool
+
+
+DEFAULTS: Options = {
+    "target": _native.targets[0],
+    "schedule": {},
+    "word": 64,
+    "threads": 0,
+    "emulate": False,
+}
+
+
+class Signature(NamedTuple):
+    name: str
+    arguments: dict[str, Any]
+    result: Any
+
+
+@dataclass(frozen=True)
+class Source:
+    """A program's `poly` IR, which is the same for all options."""
+
+    name: str
+    # What to say at the top of generated files.
+    origin: str
+    ir: bytes = field(repr=False)
+    signatures: list[Signature]
+
+    @classmethod
+    def of(cls, name: str, origin: str, session: _native.Session) -> "Source":
+        ir, signatures = session.finish()
+        return cls(name, origin, ir, [Signature(*each) for each in signatures])
+
+
+def read_file(path: str | os.PathLike[str], params: Mapping[str, Any]) -> Source:
+    session = _native.Session()
+    session.run_file(os.fsencode(path), dict(params))
+    # Python refuses to print very long integers in decimal.
+    shown = {n: hex(v) if isinstance(v, int) and abs(v) >> 4096 else v for n, v in params.items()}
+    origin = repr(os.fspath(path)) + (f", params={shown!r}" if params else "")
+    return Source.of(Path(path).stem, origin, session)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A Python function, and the types that its annotations stand for."""
+
+    function: Callable[..., Any]
+    arguments: list[tuple[str, Any]]
+    result: Any
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], scope: Mapping[str, Any]) -> "Definition":
+        """`scope` holds the local variables that annotations in text may name."""
+        plain = inspect.unwrap(function)
+        if not inspect.isfunction(getattr(plain, "__func__", plain)):
+            raise TypeError(f"a kernel is made from a function, not {type(function).__name__}")
+        signature, names = inspect.signature(function), {**plain.__globals__, **scope}
+        arguments = []
+        for name, parameter in signature.parameters.items():
+            if parameter.default is not parameter.empty:
+                continue
+            is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+            if is_variadic or parameter.annotation is parameter.empty:
+                file, line = plain.__code__.co_filename, plain.__code__.co_firstlineno
+                remedy = "take a hec.Array(R, n)" if is_variadic else f"write '{name}: R'"
+                message = f"{file}:{line}:1: error: the argument '{name}' has no type; {remedy}"
+                raise CompileError(message, file, line)
+            arguments.append((name, resolve(parameter.annotation, names)))
+        result = signature.return_annotation
+        return cls(
+            function, arguments, None if result is signature.empty else resolve(result, names)
+        )
+
+    def run(self, values: dict[str, Any]) -> Any:
+        call = inspect.signature(self.function).bind_partial()
+        call.arguments.update(values)
+        return self.function(*call.args, **call.kwargs)
+
+
+def trace(definitions: Sequence[Definition]) -> Source:
+    session = _native.Session()
+    names = [each.function.__name__ for each in definitions]
+    for name, each in zip(names, definitions, strict=True):
+        code = inspect.unwrap(each.function).__code__
+        session.trace(name, code, each.arguments, each.result, each.run)
+    return Source.of(names[0], f"[{', '.join(names)}]", session)
+
+
+class Program:
+    """A source with its options. It builds its code when that is first needed."""
+
+    def __init__(self, source: Source, options: Options):
+        if unknown := sorted(options.keys() - DEFAULTS.keys()):
+            raise TypeError(f"unknown option {unknown[0]!r}; the options are {', '.join(DEFAULTS)}")
+        self.source = source
+        self.options = options = DEFAULTS | options
+        if not isinstance(options["threads"], int) or options["threads"] < 0:
+            raise ValueError(f"threads must be a count, or 0 for all, not {options['threads']!r}")
+        if options["word"] not in (32, 64):
+            raise ValueError(f"word must be 32 or 64, not {options['word']!r}")
+        options["schedule"] = schedule = {
+            name: ("on" if value else "off") if isinstance(value, bool) else str(value)
+            for name, value in options["schedule"].items()
+        }
+        self.native = _native.Program(source.ir, options["target"], schedule, options["word"] == 32)
+        self._loaded: _native.Loaded | None = None
+        # One for each process, since a fork may copy a lock that another thread holds.
+        self._locks: dict[int, threading.Lock] = {}
+
+    def load(self) -> _native.Loaded:
+        with self._locks.setdefault(os.getpid(), threading.Lock()):
+            if self._loaded is None:
+                self._loaded = self.native.load(self.options["emulate"], self.options["threads"])
+            return self._loaded
+
+    def command(self) -> str:
+        """The call that makes this program."""
+        defaults: Mapping[str, object] = DEFAULTS
+        chosen = [f"{name}={v!r}" for name, v in self.options.items() if v != defaults[name]]
+        return f"hec.compile({', '.join([self.source.origin, *chosen])})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Program, (self.source, self.options)

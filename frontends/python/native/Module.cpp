@@ -1,0 +1,16 @@
+// `hec._native`.
+#include "frontends/python/native/Function.h"
+#include "frontends/python/native/Poly.h"
+#include "frontends/python/native/Program.h"
+#include "frontends/python/native/Sampler.h"
+#include "frontends/python/native/Session.h"
+
+PYBIND11_MODULE(_native, module) {
+  using namespace hec::python;
+  module.attr("version") = HEC_VERSION;
+  defineLanguage(module);
+  definePoly(module);
+  defineSampler(module);
+  defineProgram(module);
+  defineFunction(module);
+}
