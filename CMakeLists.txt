@@ -14,8 +14,6 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-option(HEC_PYTHON "Build the Python package, which needs pybind11" ${SKBUILD})
-
 include(cmake/StaticMLIR.cmake)
 include(cmake/Libraries.cmake)
 include(cmake/Embed.cmake)

@@ -1,6 +1,7 @@
 hec_library(hecFrontends DIRECTORIES builder he LINK hecCompiler)
 hec_embed(hecFrontends standardLibrary DIRECTORY stdlib PATTERNS *.he)
 
-if(HEC_PYTHON)
+# pip builds the package, and brings pybind11.
+if(SKBUILD)
   add_subdirectory(python)
 endif()
