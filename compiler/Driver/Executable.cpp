@@ -28,7 +28,7 @@ Executable::load(mlir::ModuleOp program, const CompileOptions &options, bool emu
   if (options.target->isCuda())
     if (Error error = Device::of(library, host->emulated).moveInto(code->gpu)) return error;
 
-  library.bind(code->loaded, kJitSymbol.data());
+  library.bind(code->loaded, kJitSymbol.str().c_str());
   library.bind(code->contextCreate, "hec_context_create");
   library.bind(code->contextClone, "hec_context_clone");
   library.bind(code->contextDestroy, "hec_context_destroy");

@@ -33,8 +33,9 @@ function(hec_nvcc_sources target)
   target_include_directories(${target} SYSTEM PUBLIC "${HEC_CUDA_INCLUDE}")
   target_link_libraries(${target} PUBLIC "${HEC_CUDART}" stdc++ rt ${CMAKE_DL_LIBS})
 
+  # -O1 is for the host code, which only launches.
   # Not -I, under which a program named like a system header would hide that header.
-  set(flags -std=c++20 -O2 -Xcompiler=-iquote.,-fPIC,-fno-strict-aliasing)
+  set(flags -std=c++20 -O1 -Xcompiler=-iquote.,-fPIC,-fno-strict-aliasing)
   if(HEC_CUDA_ARCHITECTURES STREQUAL "native")
     list(APPEND flags -arch=native)
   else()

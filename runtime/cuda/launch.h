@@ -53,9 +53,11 @@ HEC_DEVICE char *hec_item(hec_span span) {
   return (char *)span.base + hec_batch_item() * span.stride;
 }
 
+// Inlined, hundreds of launches in one function take the host's compiler minutes.
 template <class... Parameters>
-static void hec_cuda_launch(hec_context *context, void (*kernel)(Parameters...), int index,
-                            hec_shape shape, typename hec_exactly<Parameters>::type... arguments) {
+__attribute__((noinline)) static void
+hec_cuda_launch(hec_context *context, void (*kernel)(Parameters...), int index, hec_shape shape,
+                typename hec_exactly<Parameters>::type... arguments) {
   void *addresses[] = {&arguments..., nullptr};
   const char *name = hec_context_variant(context)->kernel_names[index];
   hec_cuda_enqueue(context, hec_handle(kernel, name), index, shape, addresses);

@@ -184,10 +184,10 @@ static void run_blocks(void *data, size_t index) {
 }
 
 static bool read_order(order *chosen) {
-  static const char *const NAMES[] = {"forward", "reverse", "shuffled"};
+  static const char *const names[] = {"forward", "reverse", "shuffled"};
   const char *name = getenv("HEC_EMULATOR_ORDER");
   for (*chosen = FORWARD; *chosen <= SHUFFLED; ++*chosen)
-    if (!name || !*name || !strcmp(name, NAMES[*chosen])) return true;
+    if (!name || !*name || !strcmp(name, names[*chosen])) return true;
   fprintf(stderr, "emulator: HEC_EMULATOR_ORDER must be forward, reverse or shuffled, not '%s'\n",
           name);
   return false;
