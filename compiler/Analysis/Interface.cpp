@@ -66,6 +66,9 @@ public:
     return groups;
   }
 
+  /// A key that any function takes as a secret is one in all of them.
+  bool isSecret(unsigned key) const { return keys[key].secret; }
+
   unsigned groupOf(unsigned key) const { return classes[key]; }
 
 private:
@@ -105,6 +108,7 @@ Interface Interface::of(ModuleOp module) {
     llvm::SetVector<unsigned, std::vector<unsigned>> groups;
     for (Parameter &argument : function.arguments) {
       if (!argument.keyGroup) continue;
+      argument.secret = keys.isSecret(*argument.keyGroup);
       argument.keyGroup = keys.groupOf(*argument.keyGroup);
       groups.insert(*argument.keyGroup);
     }

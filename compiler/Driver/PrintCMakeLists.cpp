@@ -64,8 +64,8 @@ void printCMakeLists(const Package &package, raw_ostream &os) {
 cmake_minimum_required(VERSION {3})
 project(hec_{0} LANGUAGES C)
 
-# Optimised in every build type but Debug, and also where none is set.
-set(flags $<$<NOT:$<CONFIG:Debug>>:{1}> $<$<C_COMPILER_ID:GNU>:{2}>)
+# Optimised in every build type: otherwise a kernel's frame outgrows the stack that is wiped.
+set(flags {1} $<$<C_COMPILER_ID:GNU>:{2}>)
 
 )",
                 name, kOptimiseFlag, kGccFlag, isCuda ? "3.20" : "3.16");

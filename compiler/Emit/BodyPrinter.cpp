@@ -204,13 +204,12 @@ void BodyPrinter::printYield(Operation *op) {
 
 void BodyPrinter::printLaunch(Operation *op) {
   auto launch = cast<kernel::LaunchOp>(op);
-  os << formatv("hec_launch(context, {0}, {1}, {2}, {3}, (const hec_argument[]){{\n",
+  for (auto [index, input] : llvm::enumerate(launch.getInputs()))
+    os << formatv("passed[{0}].{1} = {2};\n", index,
+                  input.getType().isIndex() ? "number" : "pointer", text(input));
+  os << formatv("hec_launch(context, {0}, {1}, {2}, {3}, passed);\n",
                 identifier("kernel_", launch.getCallee()), kernels.at(launch.getCallee()),
                 launch.getTasks(), launch.getCost());
-  raw_indented_ostream::DelimitedScope scope(os, "", "});\n");
-  for (Value input : launch.getInputs())
-    os << "{." << (input.getType().isIndex() ? "number" : "pointer") << " = " << text(input)
-       << "},\n";
 }
 
 std::string BodyPrinter::statementFor(Operation *operation) {

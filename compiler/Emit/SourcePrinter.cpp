@@ -136,6 +136,11 @@ private:
     Scope scope(os, " {\n", "}\n");
     BodyPrinter body(os, kernels, cuda);
     os << "(void)context, (void)arguments;\n";
+    // One array serves all launches, so that the frame does not grow with the program.
+    unsigned most = 0;
+    for (auto launch : function.getOps<kernel::LaunchOp>())
+      most = std::max(most, launch.getNumOperands());
+    if (most && !cuda) os << "hec_argument passed[" << most << "];\n";
     for (BlockArgument argument : function.getArguments())
       if (!argument.use_empty())
         os << body.declare(argument) << " = (uint64_t *)arguments[" << argument.getArgNumber()

@@ -110,11 +110,23 @@ LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
       .Default(success());
 }
 
+/// A GPU's indices have 32 bits. With this many rows, they reach across the local arrays of all of
+/// a kernel's blocks, and across an array of the largest degree.
+LogicalResult checkIndices(Step step, const Launches &launches) {
+  constexpr int64_t kMostRows = 2000;
+  if (!machineOf(step).hasThreads() || launches.largest(step.getRows()) <= kMostRows)
+    return success();
+  return emitError(step.getLoc())
+         << "a coefficient here has more than " << kMostRows
+         << " limbs or residues, which a GPU kernel cannot index; compile it for a CPU target";
+}
+
 struct CheckBounds : impl::CheckBoundsBase<CheckBounds> {
   void runOnOperation() override {
     const Launches launches(getOperation());
     WalkResult walk = getOperation().walk([&](Operation *op) -> WalkResult {
       if (failed(checkAssumptions(op, launches))) return failure();
+      if (isa<Step>(op) && failed(checkIndices(cast<Step>(op), launches))) return failure();
       return isa<Step>(op) && op->getNumRegions() ? checkBody(cast<Step>(op)) : success();
     });
     if (walk.wasInterrupted()) signalPassFailure();

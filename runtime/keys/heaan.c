@@ -23,7 +23,8 @@ static bool has_shape(const hec_function *function, size_t results, const size_t
                       size_t count) {
   for (size_t i = 0; i < count; ++i) {
     const hec_parameter *parameter = &function->parameters[i];
-    if (parameter->role != (i < results ? HEC_RESULT : HEC_OPERAND) || parameter->bytes != bytes[i])
+    if (parameter->role != (i < results ? HEC_RESULT : HEC_OPERAND) ||
+        parameter->bytes != bytes[i] || parameter->narrow)
       return false;
   }
   return count == function->parameter_count || function->parameters[count].role == HEC_PREPARED_KEY;

@@ -1,6 +1,6 @@
 // HEAAN's keys and encryption. These functions only draw the randomness: the arithmetic is the
 // export that they are given by name, as examples/heaan.he declares it. An export that is missing
-// or has other parameters is refused with HEC_ERROR_WRONG_EXPORT.
+// or has other parameters, as it does under --word=32, is refused with HEC_ERROR_WRONG_EXPORT.
 #ifndef HEC_KEYS_HEAAN_H
 #define HEC_KEYS_HEAAN_H
 

@@ -155,6 +155,18 @@ def test_secrets_stay_private(tmp_path, source):
     assert (tmp_path / "hide.t.bin").stat().st_mode & 0o077 == 0
 
 
+def test_key_that_is_secret_anywhere_stays_private(tmp_path, source):
+    path = source("""
+    let R = Ring(4, 97)
+    export fn marked(x: R, s: secret key R) -> R { return x + s }
+    export fn unmarked(x: R, s: key R) -> R { return x - s }
+    """)
+    (tmp_path / "s.bin").write_bytes(words(1, 2, 3, 96))
+    done = hec("run", path, "--function=unmarked", "--input=s=s.bin", "-o", ".", cwd=tmp_path)
+    assert done.stdout == "unmarked: secret, so no digest\n"
+    assert (tmp_path / "unmarked.result.bin").stat().st_mode & 0o077 == 0
+
+
 def test_failed_call_writes_nothing(tmp_path, source):
     path = source(COPY + "export fn turn(a: R, g: int) -> R { return automorphism(a, g) }")
     done = hec("run", path, "--fill=zero", "--target=gmp", "-o", tmp_path / "out", status=1)

@@ -52,13 +52,20 @@ static const hec_parameter KEYGEN[] = {OUT(NARROW), OUT(NARROW), OUT(WIDE), OUT(
                                        IN(NARROW),  IN(SMALL),   IN(WIDE),  IN(SMALL)};
 static const hec_parameter ENCRYPT[] = {OUT(NARROW), OUT(NARROW), IN(NARROW), IN(SMALL),
                                         IN(SMALL),   IN(SMALL),   KEY(0),     KEY(1)};
+// Rows of 32-bit words at twice the degree have the same sizes, and half of them would be zero.
+#define IN32(bytes) {HEC_OPERAND, bytes, false, 0, true}
+static const hec_parameter ENCRYPT32[] = {OUT(NARROW), OUT(NARROW), IN(NARROW), IN32(SMALL),
+                                          IN32(SMALL), IN32(SMALL), KEY(0),     KEY(1)};
 static const hec_parameter PREPARE[] = {OUT(NARROW), IN(NARROW)};
 static const hec_function FUNCTIONS[] = {{"encrypt", encrypt, COUNT(ENCRYPT), ENCRYPT, true},
-                                         {"keygen", keygen, COUNT(KEYGEN), KEYGEN, true}};
+                                         {"keygen", keygen, COUNT(KEYGEN), KEYGEN, true},
+                                         {"encrypt32", encrypt, COUNT(ENCRYPT32), ENCRYPT32, true}};
 static const hec_function PREPARERS[] = {{"a", prepare, 2, PREPARE, false},
                                          {"b", prepare, 2, PREPARE, false}};
-static const hec_variant VARIANT = {
-    .function_count = 2, .functions = FUNCTIONS, .preparer_count = 2, .preparers = PREPARERS};
+static const hec_variant VARIANT = {.function_count = COUNT(FUNCTIONS),
+                                    .functions = FUNCTIONS,
+                                    .preparer_count = 2,
+                                    .preparers = PREPARERS};
 
 int main(void) {
   hec_context *context = NULL;
@@ -80,6 +87,8 @@ int main(void) {
   for (int i = 0; i < 2; ++i)
     EXPECT_OK(hec_heaan_encrypt(context, "encrypt", NULL, a, b, plaintext, public_a, public_b));
   EXPECT(a[0] % 256 == 1 && b[0] % 256 == 42);
+  EXPECT(hec_heaan_encrypt(context, "encrypt32", NULL, a, b, plaintext, public_a, public_b) ==
+         HEC_ERROR_WRONG_EXPORT);
 
   hec_key_destroy(public_a);
   hec_key_destroy(public_b);
