@@ -1,5 +1,7 @@
 #include "frontends/python/native/Integers.h"
 
+#include "llvm/Support/Endian.h"
+
 namespace hec::python {
 namespace {
 
@@ -45,11 +47,13 @@ py::object makeInteger(llvm::ArrayRef<mp_limb_t> magnitude, bool isNegative) {
     size_t count = llvm::divideCeil(bits, kDigitBits);
     result = checked(reinterpret_cast<PyObject *>(_PyLong_New(count)));
     digit *digits = digitsOf(result.ptr());
-    for (size_t i = 0; i < count; ++i) {
-      size_t limb = i * kDigitBits / kLimbBits, shift = i * kDigitBits % kLimbBits;
-      __uint128_t above = limb + 1 < magnitude.size() ? magnitude[limb + 1] : 0;
-      digits[i] = static_cast<digit>((above << kLimbBits | magnitude[limb]) >> shift) & PyLong_MASK;
-    }
+    // Each digit lies within one unaligned word; the last few share the top limb.
+    const char *bytes = reinterpret_cast<const char *>(magnitude.data());
+    size_t top = (magnitude.size() - 1) * kLimbBits, bit = 0;
+    for (; bit < top; bit += kDigitBits)
+      *digits++ =
+          llvm::support::endian::read64le(bytes + bit / CHAR_BIT) >> bit % CHAR_BIT & PyLong_MASK;
+    for (; bit < bits; bit += kDigitBits) *digits++ = magnitude.back() >> (bit - top) & PyLong_MASK;
   }
   return isNegative ? -result : result;
 }
