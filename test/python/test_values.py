@@ -49,7 +49,8 @@ def test_integers_of_any_size_and_sign(q):
     assert poly.numpy().tolist() == words_of(ring, values)
     assert poly.tolist() == ref.reduce(values, q)
     assert poly.tolist(centered=True) == ref.centered(ref.reduce(values, q), q)
-    assert pickle.loads(pickle.dumps(poly)) == poly
+    for protocol in (0, pickle.HIGHEST_PROTOCOL):
+        assert pickle.loads(pickle.dumps(poly, protocol)) == poly
 
 
 def test_other_sequences_and_constants():
@@ -142,6 +143,7 @@ def test_narrow_words():
         (lambda: R().to("tpu"), ValueError, "unknown device"),
         (lambda: hec.Ring(16385, 97), hec.CompileError, r"test_values.py:\d+:\d+: .*power of two"),
         (lambda: hec.Ring(16, [6, 9]), hec.CompileError, "share a factor"),
+        (lambda: copy.copy(hec.Sampler(seed=1)), TypeError, "would repeat its draws"),
         (lambda: hec.Sampler().ternary(R), ValueError, r"Ring\(N, 3\)"),
         (lambda: hec.Sampler().gaussian(R), ValueError, "from 6 to 64"),
     ],

@@ -69,7 +69,7 @@ py::capsule lendAs(Managed managed, const Region &words, Format format, py::obje
   auto [deviceType, deviceId] = deviceOf(words.block->place);
   auto *loan = new Loan<Managed>{managed, format.shape(), {format.shape()[1], 1}, std::move(owner)};
   loan->managed.tensor = {.data = words.data,
-                          .deviceType = static_cast<dlpack::DeviceType>(deviceType),
+                          .deviceType = deviceType,
                           .deviceId = deviceId,
                           .rank = 2,
                           .typeCode = dlpack::UInt,

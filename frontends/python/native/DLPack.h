@@ -5,8 +5,7 @@
 
 namespace hec::python::dlpack {
 
-// NOLINTNEXTLINE(performance-enum-size): the size is the protocol's.
-enum DeviceType : int32_t { Cpu = 1, Cuda = 2, CudaHost = 3, CudaManaged = 13 };
+enum DeviceType : uint8_t { Cpu = 1, Cuda = 2, CudaHost = 3, CudaManaged = 13 };
 enum TypeCode : uint8_t { Int = 0, UInt = 1 };
 
 constexpr uint32_t kMajorVersion = 1;
@@ -14,7 +13,7 @@ constexpr uint64_t kReadOnly = 1, kIsCopied = 2;
 
 struct Tensor {
   void *data;
-  DeviceType deviceType;
+  int32_t deviceType;
   int32_t deviceId;
   int32_t rank;
   TypeCode typeCode;

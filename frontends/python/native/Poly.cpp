@@ -93,7 +93,7 @@ py::capsule toDlpack(py::object self, py::handle stream,
                      std::optional<std::pair<unsigned, unsigned>> maxVersion,
                      std::optional<std::pair<int, int>> device, std::optional<bool> copy) {
   // Every call and copy has ended by the time that it returns, so `stream` has nothing to wait for.
-  Place own = Poly::from(self)->place();
+  Place own = self.cast<const Poly &>().place();
   Place wanted = !device ? own : device->first == dlpack::Cpu ? Place::Host : Place::Gpu;
   bool copies = copy.value_or(wanted != own);
   if ((device && *device != deviceOf(wanted)) || (wanted != own && !copies))
@@ -107,7 +107,7 @@ py::capsule toDlpack(py::object self, py::handle stream,
 
 /// What NumPy reads through `__array_interface__`. Its DLPack arrays were long read-only.
 py::object toNumpy(py::handle self) {
-  const Poly &poly = *Poly::from(self);
+  const auto &poly = self.cast<const Poly &>();
   if (poly.place() == Place::Gpu)
     raise(PyExc_TypeError, "this hec.Poly is on the GPU; copy it with .to('cpu'), or lend it to "
                            "CuPy or PyTorch with their from_dlpack");
@@ -290,8 +290,15 @@ array's words are taken to be in that form already. They are checked whenever th
              return py::bool_(areEqual(self, other));
            })
       .def("__repr__", represent)
+      // Left to themselves, the oldest protocols of pickle would make pybind11 abort.
+      .def("__reduce__",
+           [](const Poly &poly) {
+             return py::make_tuple(py::module_::import("copyreg").attr("__newobj__"),
+                                   py::make_tuple(py::type::of<Poly>()), save(poly));
+           })
       .def(py::pickle([](const Poly &poly) { return save(poly); }, &restore));
-  for (const char *name : {"__add__", "__sub__", "__mul__", "__pow__", "__neg__"})
+  for (const char *name :
+       {"__add__", "__sub__", "__mul__", "__radd__", "__rsub__", "__rmul__", "__pow__", "__neg__"})
     type.def(name, [](const Poly &, const py::args &) {
       raise(PyExc_TypeError, "a hec.Poly only holds data; compute in a @hec.kernel function, and "
                              "pass the Poly to that as an argument");

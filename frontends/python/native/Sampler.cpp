@@ -101,6 +101,12 @@ repeat each other. An integer seed repeats its draws, which suits tests and publ
            "A uniform element of Ring(N, 3), whose centered coefficients are -1, 0 or 1.")
       .def("gaussian", &Sampler::gaussian, "ring"_a,
            "A discrete Gaussian of deviation 3.19, in a ring such as Ring(N, 256).")
+      .def("__reduce__",
+           [](const Sampler &self) {
+             if (self.isSeeded())
+               raise(PyExc_TypeError, "a copy of a seeded Sampler would repeat its draws");
+             return py::make_tuple(py::type::of<Sampler>(), py::tuple());
+           })
       .def("__repr__", [](const Sampler &self) {
         return self.isSeeded() ? "<hec.Sampler, seeded>" : "hec.Sampler()";
       });
