@@ -113,11 +113,11 @@ LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
 /// A GPU's indices have 32 bits. With this many rows, they reach across the local arrays of all of
 /// a kernel's blocks, and across an array of the largest degree.
 LogicalResult checkIndices(Step step, const Launches &launches) {
-  constexpr int64_t kMostRows = 2000;
-  if (!machineOf(step).hasThreads() || launches.largest(step.getRows()) <= kMostRows)
-    return success();
+  const int64_t most =
+      2000 * (32768 / std::clamp<int64_t>(step.getOutputType().getDegree(), 32, 32768));
+  if (!machineOf(step).hasThreads() || launches.largest(step.getRows()) <= most) return success();
   return emitError(step.getLoc())
-         << "a coefficient here has more than " << kMostRows
+         << "a coefficient here has more than " << most
          << " limbs or residues, which a GPU kernel cannot index; compile it for a CPU target";
 }
 

@@ -8,9 +8,11 @@ import re
 
 import pytest
 import reference as ref
-from harness import EXAMPLES, TARGETS, Program, defines, hec
+from harness import EMULATED_CUDA, EXAMPLES, TARGETS, Program, defines, hec
 
-every_target = pytest.mark.parametrize("target", ["avx512", "c"])
+OPTIONS = TARGETS | {"cuda": EMULATED_CUDA}
+cpu_targets = pytest.mark.parametrize("target", ["avx512", "c"])
+all_targets = pytest.mark.parametrize("target", ["avx512", "c", "cuda"])
 
 SCHEDULES = [
     "radix=auto",
@@ -47,7 +49,7 @@ export fn switch(d: Ring({n}, 2**{logq}), ka: key Ring({n}, 4**{logq})) {{
 def matches_gmp(path, target, *options):
     """Checks every export on each fill, and returns the remarks."""
     for fill in ["random", "max", "zero"]:
-        done = hec("run", path, *TARGETS[target], "--check", f"--fill={fill}", *options)
+        done = hec("run", path, *OPTIONS[target], "--check", f"--fill={fill}", *options)
         assert done.stdout.count("matches gmp") == path.read_text().count("export fn")
     return done.stderr
 
@@ -69,17 +71,17 @@ def run_on_ties(program, target, *options):
         (q // 2 + i % 3 - 1) * inverse % q if i < n // 4 or i % 67 == 0 else draw.randrange(q)
         for i in range(n)
     ]
-    (result,) = program.run("switch", {"d": d, "ka": constant(ka, n)}, *TARGETS[target], *options)
+    (result,) = program.run("switch", {"d": d, "ka": constant(ka, n)}, *OPTIONS[target], *options)
     assert result == ref.reduce(ref.round_div([c * ka for c in d], q), q)
 
 
-@every_target
+@all_targets
 def test_he_mul_at_the_edges_of_limbs(source, target):
     path = source("".join(HE_MUL.format(logq=logq) for logq in LOG_QS))
     assert matches_gmp(path, target) == ""
 
 
-@every_target
+@all_targets
 @pytest.mark.parametrize(("n", "logq"), DEGREES.items())
 def test_degrees(source, target, n, logq):
     path = source(KEY_SWITCH.format(n=n, logq=logq))
@@ -87,7 +89,7 @@ def test_degrees(source, target, n, logq):
     run_on_ties(Program(path), target)
 
 
-@every_target
+@cpu_targets
 @pytest.mark.parametrize("schedule", SCHEDULES)
 def test_schedules(source, target, schedule):
     path = source(KEY_SWITCH.format(n=8192, logq=330))
@@ -95,7 +97,7 @@ def test_schedules(source, target, schedule):
     run_on_ties(Program(path), target, "--schedule", schedule)
 
 
-@every_target
+@all_targets
 def test_powers_of_two_in_all_their_uses(source, target):
     path = source("""
 let (R, Small, Odd) = (Ring(64, 2**300), Ring(64, 2**7), Ring(64, 3329))
@@ -124,7 +126,7 @@ export fn joined_to_a_secret(a: R, k: key R, s: key secret R) {
     assert matches_gmp(path, target) == ""
 
 
-@every_target
+@all_targets
 def test_bases_and_forms(source, target):
     path = source("""
 let q = primes(64, [30, 17, 29])
@@ -144,7 +146,7 @@ export fn mixed_degrees(a: First, b: Ring(4, 15)) {
     assert matches_gmp(path, target) == ""
 
 
-@every_target
+@cpu_targets
 def test_products_at_every_modulus_length(source, target):
     n = 64
     powers = [2**bits - less for bits in range(2, 65) for less in (0, 1)]
@@ -160,27 +162,27 @@ def test_products_at_every_modulus_length(source, target):
         for q in powers + primes
     ]
     operands = {f"x{i}": pair for i, pair in enumerate(pairs)}
-    results = Program(path).run("f", operands, *TARGETS[target])
+    results = Program(path).run("f", operands, *OPTIONS[target])
     for index, (q, (a, b), result) in enumerate(zip(powers + primes, pairs, results, strict=True)):
         entries = [x * y for x, y in zip(a, b, strict=True)]
         assert result == ref.reduce(ref.mul(a, b) if index < len(powers) else entries, q), q
 
 
-@every_target
+@cpu_targets
 def test_a_product_near_the_width_of_the_multiplier(target):
     program = Program(EXAMPLES / "polymul.he", N=64, q=4503599627370486)
     operands = {"a": constant(3780255914740878, 64), "b": constant(3724197286470134, 64)}
-    assert program.run("polymul", operands, *TARGETS[target]) == [constant(229641522601752, 64)]
+    assert program.run("polymul", operands, *OPTIONS[target]) == [constant(229641522601752, 64)]
 
 
-@every_target
+@cpu_targets
 @pytest.mark.parametrize("bits", [[30, 31], [50], [51], [62, 17]], ids=str)
 def test_transforms_at_the_edges_of_prime_widths(target, bits):
     options = defines(N=2048, q=ref.primes(2048, bits))
     assert matches_gmp(EXAMPLES / "ntt.he", target, *options) == ""
 
 
-@every_target
+@cpu_targets
 def test_transforms_are_reduced_and_use_the_named_root(source, target):
     program = Program(
         source("""
@@ -191,13 +193,13 @@ export fn f(a: Fermat, b: Smallest, c: Named) -> (ntt Fermat, ntt Smallest, ntt 
 """)
     )
     ramp, x = list(range(16)), [0, 1] + [0] * 14
-    a, b, c = program.run("f", {"a": ramp, "b": x, "c": x}, *TARGETS[target])
+    a, b, c = program.run("f", {"a": ramp, "b": x, "c": x}, *OPTIONS[target])
     assert a == ref.ntt(ramp, 65537, ref.smallest_root(16, 65537))
     assert b[:4] == [19, 78, 67, 30]
     assert c[:4] == [28, 69, 34, 63]
 
 
-@every_target
+@cpu_targets
 def test_a_chain_of_products_and_rescales(target):
     assert matches_gmp(EXAMPLES / "heaan_chain.he", target, *defines(N=64)) == ""
 
@@ -206,7 +208,7 @@ def emit(path, target, stage, **params):
     return hec("compile", path, f"--target={target}", f"--emit={stage}", *defines(**params))
 
 
-@every_target
+@cpu_targets
 def test_levels_share_their_kernels_and_their_key(target):
     chain = EXAMPLES / "heaan_chain.he"
     short, long = (emit(chain, target, "kernel", depth=depth).stdout for depth in (10, 40))
@@ -215,7 +217,7 @@ def test_levels_share_their_kernels_and_their_key(target):
     assert long.count("rns.prepares") == long.count("rns.prepared") == 2
 
 
-@every_target
+@cpu_targets
 @pytest.mark.parametrize("example", ["heaan_mul", "polymul", "ntt"])
 def test_the_examples_need_no_fallback(target, example):
     done = emit(EXAMPLES / f"{example}.he", target, "rns")
