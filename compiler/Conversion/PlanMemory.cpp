@@ -2,7 +2,7 @@
 // Whatever computes a result writes it in place; every other array gets a stretch of the workspace
 // for as long as it lives.
 
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Conversion/TablePlanner.h"
 #include "compiler/Passes.h"
 #include "compiler/Targets/Layouts.h"

@@ -2,6 +2,7 @@
 // IR, and every primitive is spelled by the target's header.
 #pragma once
 
+#include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/Support/IndentedOstream.h"
 #include "llvm/ADT/StringMap.h"
@@ -10,6 +11,10 @@ namespace hec {
 
 /// A C identifier with a prefix that says what the symbol is.
 std::string identifier(llvm::StringRef prefix, llvm::StringRef symbol);
+
+inline int64_t numberOn(mlir::Operation *op, llvm::StringRef name) {
+  return op->getAttrOfType<mlir::IntegerAttr>(name).getInt();
+}
 
 class BodyPrinter {
 public:

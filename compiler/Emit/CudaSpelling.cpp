@@ -18,10 +18,6 @@ namespace {
 
 using kernel::KernelDialect;
 
-int64_t numberOn(Operation *op, StringRef name) {
-  return op->getAttrOfType<IntegerAttr>(name).getInt();
-}
-
 /// Empty for a thread's own array.
 StringRef memoryOf(Value buffer) {
   if (buffer.getDefiningOp<memref::AllocaOp>()) return "";

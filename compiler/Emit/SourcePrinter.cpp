@@ -1,8 +1,8 @@
 // Prints a lowered module as one C file: its data, its kernels, its functions, and the description
 // of them that the runtime reads.
 
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Analysis/Kernels.h"
-#include "compiler/Analysis/Rings.h"
 #include "compiler/Emit/BodyPrinter.h"
 #include "compiler/Pipeline.h"
 
@@ -21,10 +21,6 @@ using Scope = raw_indented_ostream::DelimitedScope;
 
 /// Optimising a longer list of launches would take most of the build, and gain nothing.
 constexpr size_t kLongestOptimised = 512;
-
-int64_t numberOn(Operation *op, StringRef name) {
-  return op->getAttrOfType<IntegerAttr>(name).getInt();
-}
 
 class SourcePrinter {
 public:

@@ -2,8 +2,8 @@
 // Montgomery reduction, and then puts a reduction back only where a word would overflow. Bounds
 // travel between kernels in the types of their arrays.
 
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Analysis/Kernels.h"
-#include "compiler/Analysis/Rings.h"
 #include "compiler/Analysis/WordBounds.h"
 #include "compiler/Passes.h"
 

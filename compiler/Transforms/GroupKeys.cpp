@@ -51,7 +51,8 @@ struct GroupKeys : impl::GroupKeysBase<GroupKeys> {
         function.setArgAttr(
             index, RNSDialect::kKeyOf,
             builder.getDenseI64ArrayAttr({*argument.keyGroup, place - keys.begin()}));
-        if (place->secret) function.setArgAttr(index, PolyDialect::kSecret, builder.getUnitAttr());
+        if (argument.secret)
+          function.setArgAttr(index, PolyDialect::kSecret, builder.getUnitAttr());
       }
     }
     for (auto [number, group] : llvm::enumerate(interface.keyGroups))

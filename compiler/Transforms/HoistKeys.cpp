@@ -2,7 +2,7 @@
 // Residues in a prefix of a longer basis are computed in the longer one, so that one prepared key
 // serves every level.
 
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Passes.h"
 
 #include "mlir/IR/Dominance.h"

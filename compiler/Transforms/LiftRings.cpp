@@ -2,7 +2,7 @@
 // integer expression, so that a sum of products needs one way back from the auxiliary primes.
 
 #include "compiler/Analysis/CoefficientBounds.h"
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Passes.h"
 
 using namespace mlir;
@@ -18,7 +18,7 @@ bool needsLifting(Operation *op) {
   auto ring = dyn_cast<poly::ElementType>(op->getOperand(0).getType());
   if (!ring || ring.getModuli().size() > 1) return false;
   if (isa<poly::ReduceOp>(op)) return ring != op->getResult(0).getType();
-  return isPowerOfTwoRing(ring) || (isa<poly::MulOp>(op) && !ring.hasNtt());
+  return rns::isPowerOfTwoRing(ring) || (isa<poly::MulOp>(op) && !ring.hasNtt());
 }
 
 class Lifter {

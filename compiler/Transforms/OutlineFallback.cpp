@@ -2,7 +2,7 @@
 // element of a power-of-two ring that is wide enough for its bounds.
 
 #include "compiler/Analysis/CoefficientBounds.h"
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Math/AuxiliaryPrimes.h"
 #include "compiler/Passes.h"
 
@@ -19,7 +19,7 @@ namespace {
 using poly::ElementType;
 using poly::PolyDialect;
 
-bool hasWords(ElementType ring) { return isPowerOfTwoRing(ring) || rns::basisOf(ring); }
+bool hasWords(ElementType ring) { return rns::isPowerOfTwoRing(ring) || rns::basisOf(ring); }
 
 /// Whether a boundary value is or holds elements of a ring with no word-level form.
 bool lacksWords(Type type) {
@@ -185,7 +185,7 @@ private:
     SmallVector<Value> inputs;
     for (Value operand : op->getOperands()) {
       auto lifted = operand.getDefiningOp<poly::CenteredOp>();
-      inputs.push_back(lifted && isPowerOfTwoRing(lifted.getInput().getType())
+      inputs.push_back(lifted && rns::isPowerOfTwoRing(lifted.getInput().getType())
                            ? lifted.getInput()
                            : send(builder, loc, operand, travellingType(operand)));
     }

@@ -2,8 +2,8 @@
 // runs before transforms are expanded, which keeps the later passes' work flat too.
 
 #include "compiler/Analysis/Clusters.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Analysis/Kernels.h"
-#include "compiler/Analysis/Rings.h"
 #include "compiler/Passes.h"
 
 #include "mlir/IR/IRMapping.h"

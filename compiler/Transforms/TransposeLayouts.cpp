@@ -1,7 +1,7 @@
 // Only the boundary's layouts are fixed. Without this pass every intermediate has one of those.
 
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Analysis/Kernels.h"
-#include "compiler/Analysis/Rings.h"
 #include "compiler/Passes.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"

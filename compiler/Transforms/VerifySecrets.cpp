@@ -1,6 +1,6 @@
 // Runs twice: on `poly`, where a secret could reach GMP, and on the loops that are printed.
 
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Passes.h"
 
 using namespace mlir;

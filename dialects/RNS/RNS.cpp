@@ -37,8 +37,6 @@ template <class Op> LogicalResult convertsIf(Op op, bool fits, StringRef rule) {
                           << ": " << (fits ? "the degrees differ" : rule);
 }
 
-int64_t bitsOf(poly::ElementType ring) { return bitLength(ring.getModulus() - 1); }
-
 } // namespace
 } // namespace hec::rns
 
@@ -112,14 +110,15 @@ LogicalResult ResiduesType::verify(function_ref<InFlightDiagnostic()> emitError,
 
 LogicalResult UnpackOp::verify() {
   poly::ElementType ring = getInput().getType();
-  return convertsIf(*this, ring.getModuli().size() == 1 && bitsOf(ring) == getType().getBits(),
+  return convertsIf(*this,
+                    ring.getModuli().size() == 1 && coefficientBits(ring) == getType().getBits(),
                     "the limbs must have the bits of the ring's one modulus");
 }
 
 LogicalResult PackOp::verify() {
   return convertsIf(*this,
                     getType().getModuli().size() == 1 &&
-                        getInput().getType().getBits() <= bitsOf(getType()),
+                        getInput().getType().getBits() <= coefficientBits(getType()),
                     "the limbs must fit the ring's one modulus");
 }
 

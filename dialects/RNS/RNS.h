@@ -21,6 +21,14 @@ constexpr uint64_t kModulusLimit = uint64_t{1} << 62;
 
 namespace hec::rns {
 
+/// Whether the ring's elements are kept as limbs.
+inline bool isPowerOfTwoRing(poly::ElementType ring) {
+  return ring.getModuli().size() == 1 && isPowerOfTwo(ring.getModulus());
+}
+
+/// The bits of the ring's largest coefficient.
+inline int64_t coefficientBits(poly::ElementType ring) { return bitLength(ring.getModulus() - 1); }
+
 /// The ring's moduli and roots; null unless they are all odd and below `kModulusLimit`.
 BasisAttr basisOf(poly::ElementType ring);
 

@@ -1,7 +1,7 @@
 // Demands for the low bits of an integer polynomial. Limbs are never signed: a negative number is
 // its residue modulo 2^bits, or else a known constant below a non-negative one.
 
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Conversion/PolyToRNS/Lowering.h"
 
 using namespace mlir;
@@ -16,8 +16,6 @@ constexpr size_t kMaxTerms = 8;
 constexpr int64_t kMaxProductFactor = int64_t{1} << 16;
 
 int64_t bitsOf(Value limbs) { return cast<rns::LimbsType>(limbs.getType()).getBits(); }
-
-int64_t bitsOf(poly::ElementType ring) { return bitLength(ring.getModulus() - 1); }
 
 LimbSum only(Value limbs, int64_t shift = 0) {
   return {.terms = {{.limbs = limbs, .shift = shift}}};
@@ -35,13 +33,13 @@ void LimbSum::add(const LimbSum &other, const BigInt &factor) {
 Value Lowering::reducedLimbs(Value element) {
   At at(*this, element);
   auto ring = cast<poly::ElementType>(element.getType());
-  auto type = rns::LimbsType::get(ring.getContext(), ring.getDegree(), bitsOf(ring));
+  auto type = rns::LimbsType::get(ring.getContext(), ring.getDegree(), rns::coefficientBits(ring));
   // Each use unpacks anew: that is cheap, and leaves the uses free to join different kernels.
   if (Value words = arrivingCopy(element); words && !arrivesInNttForm(element))
     return rns::UnpackOp::create(builder, type, words);
   if (Value known = knownLimbs.lookup(element).first) return known;
   Value limbs;
-  if (isPowerOfTwoRing(ring)) {
+  if (rns::isPowerOfTwoRing(ring)) {
     Value z = element.getDefiningOp<poly::ReduceOp>().getInput();
     limbs = z.getType() == ring
                 ? reducedLimbs(z)
@@ -122,16 +120,17 @@ LimbSum Lowering::lowBitsOfCentered(Value element, int64_t bits) {
   auto ring = cast<poly::ElementType>(element.getType());
   const BigInt half = ring.getModulus() / 2;
   Value biased;
-  if (isPowerOfTwoRing(ring)) {
+  if (rns::isPowerOfTwoRing(ring)) {
     LimbSum sum = only(reducedLimbs(element));
-    if (bits <= bitsOf(ring)) return sum;
+    if (bits <= rns::coefficientBits(ring)) return sum;
     sum.addend = half;
-    biased = build(sum, ring.getDegree(), bitsOf(ring));
+    biased = build(sum, ring.getDegree(), rns::coefficientBits(ring));
   } else {
     auto rows = rns::ResiduesType::get(ring.getContext(), ring.getDegree(), rns::basisOf(ring),
                                        rns::Form::Coefficient);
     biased = rns::LiftOp::create(
-        builder, rns::LimbsType::get(ring.getContext(), ring.getDegree(), bitsOf(ring)),
+        builder,
+        rns::LimbsType::get(ring.getContext(), ring.getDegree(), rns::coefficientBits(ring)),
         rns::OffsetOp::create(builder, exactResidues(element, rows), half));
   }
   return {.terms = {{.limbs = biased}}, .addend = -half};

@@ -1,6 +1,6 @@
 // The demands that a function's results and fallbacks make, and what all demands share.
 
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Conversion/PolyToRNS/Lowering.h"
 #include "compiler/Passes.h"
 
@@ -71,7 +71,7 @@ Value Lowering::inMemory(Value value, bool ntt) {
     return poly::PackOp::create(builder, array, items);
   }
   auto ring = cast<poly::ElementType>(value.getType());
-  if (isPowerOfTwoRing(ring)) return rns::PackOp::create(builder, ring, reducedLimbs(value));
+  if (rns::isPowerOfTwoRing(ring)) return rns::PackOp::create(builder, ring, reducedLimbs(value));
   auto type = rns::ResiduesType::get(ring.getContext(), ring.getDegree(), rns::basisOf(ring),
                                      ntt ? rns::Form::Ntt : rns::Form::Coefficient);
   return rns::FromRowsOp::create(builder, ring, exactResidues(value, type));

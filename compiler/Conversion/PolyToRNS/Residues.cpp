@@ -1,7 +1,7 @@
 // Demands for a polynomial modulo some primes. Each sum is gathered in the forms that its terms
 // already have, so that it needs at most one transform.
 
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Conversion/PolyToRNS/Lowering.h"
 
 using namespace mlir;

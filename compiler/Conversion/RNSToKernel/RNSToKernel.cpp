@@ -1,7 +1,7 @@
 // Values that cross a function's boundary keep their types: steps `view` them and `publish` to
 // them.
 
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Conversion/RNSToKernel/StepBuilder.h"
 #include "compiler/Passes.h"
 

@@ -1,4 +1,4 @@
-// What the word-level lowering asks about rings and functions.
+// What the lowering asks about a module's functions and their arguments.
 #pragma once
 
 #include "dialects/RNS/RNS.h"
@@ -6,11 +6,6 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace hec {
-
-/// Whether the ring's elements are kept as limbs.
-inline bool isPowerOfTwoRing(poly::ElementType ring) {
-  return ring.getModuli().size() == 1 && isPowerOfTwo(ring.getModulus());
-}
 
 /// Whether a ring element, or an array of them, lies in memory in NTT form.
 bool arrivesInNttForm(mlir::Value value);

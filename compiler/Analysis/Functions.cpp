@@ -1,4 +1,4 @@
-#include "compiler/Analysis/Rings.h"
+#include "compiler/Analysis/Functions.h"
 
 #include "dialects/Kernel/Kernel.h"
 
