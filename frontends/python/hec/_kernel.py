@@ -5,12 +5,13 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self, Unpack, overload
 
 from . import _native
 from ._program import Definition, Options, Program, read_file, trace
-from ._types import has_key, holds_traced, items_of, spell
+from ._types import check_rings, has_key, holds_traced, items_of, spell
 
 Stage = Literal["poly", "rns", "kernel", "loops"]
 
@@ -86,7 +87,7 @@ class Kernel(_native.Function, _Compiled):
         expected = self.with_options(target="gmp")(*arguments, **{**named, "out": None})
         result = self(*arguments, **named)
         pairs = zip(items_of(result, self._result), items_of(expected, self._result), strict=True)
-        for (path, got), (_, wanted) in pairs:
+        for (path, got, _), (_, wanted, _) in pairs:
             if wanted.ring(got, ntt=wanted.ntt) != wanted:
                 raise AssertionError(f"{self.__name__}: result{path} differs from that of gmp")
         return result
@@ -108,7 +109,11 @@ class Kernel(_native.Function, _Compiled):
                 f"{self.__name__} is compiled code, which another kernel cannot call; call the "
                 "Python function itself, or open a .he file with hec.library"
             )
-        return self._definition.function(*arguments, **named)
+        definition = self._definition.pinned()
+        given = inspect.signature(definition.function).bind(*arguments, **named).arguments
+        for name, type in definition.arguments:
+            check_rings(given[name], type, f"{self.__name__}: {name}")
+        return definition.function(*arguments, **named)
 
     @property
     def __signature__(self) -> inspect.Signature:
@@ -189,6 +194,8 @@ def _define(function: Callable[..., Any], scope: Mapping[str, Any]) -> Definitio
         return Definition.of(function, scope)
     if function._definition is None:
         raise TypeError(f"{function.__name__} has no Python function to trace")
+    if function._bound:
+        raise TypeError(f"{function.__name__} has bound keys, which would be lost; bind afterwards")
     return function._definition
 
 
@@ -218,7 +225,7 @@ def compile(
     else:
         scope = sys._getframe(1).f_locals
         functions = [program] if callable(program) else program
-        definitions = [_define(function, scope) for function in functions]
+        definitions = [_define(function, scope).pinned() for function in functions]
         if not definitions:
             raise ValueError("there is no function to compile")
         source = trace(definitions)
@@ -241,4 +248,5 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Unpack[Opti
     if function is None:
         return functools.partial(kernel, **options)
     definition = _define(function, sys._getframe(1).f_locals)
-    return Kernel(Program(trace([definition]), options), 0, definition)
+    source = trace([definition])
+    return Kernel(Program(source, options), 0, replace(definition, traced=source.ir))

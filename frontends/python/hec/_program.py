@@ -4,7 +4,7 @@ import inspect
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -63,6 +63,12 @@ def read_file(path: str | os.PathLike[str], params: Mapping[str, Any]) -> Source
     return Source.of(Path(path).stem, origin, session)
 
 
+def mistake_in(function: Callable[..., Any], message: str) -> CompileError:
+    code = inspect.unwrap(function).__code__
+    file, line = code.co_filename, code.co_firstlineno
+    return CompileError(f"{file}:{line}:1: error: {message}", file, line)
+
+
 @dataclass(frozen=True)
 class Definition:
     """A Python function, and the types that its annotations stand for."""
@@ -70,6 +76,8 @@ class Definition:
     function: Callable[..., Any]
     arguments: list[tuple[str, Any]]
     result: Any
+    # The IR that it gave when it became a kernel.
+    traced: bytes | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, function: Callable[..., Any], scope: Mapping[str, Any]) -> "Definition":
@@ -84,15 +92,26 @@ class Definition:
                 continue
             is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
             if is_variadic or parameter.annotation is parameter.empty:
-                file, line = plain.__code__.co_filename, plain.__code__.co_firstlineno
                 remedy = "take a hec.Array(R, n)" if is_variadic else f"write '{name}: R'"
-                message = f"{file}:{line}:1: error: the argument '{name}' has no type; {remedy}"
-                raise CompileError(message, file, line)
+                raise mistake_in(plain, f"the argument '{name}' has no type; {remedy}")
+            if name == "out":
+                raise mistake_in(plain, "calls use 'out' for their results; rename that argument")
             arguments.append((name, resolve(parameter.annotation, names)))
         result = signature.return_annotation
         return cls(
             function, arguments, None if result is signature.empty else resolve(result, names)
         )
+
+    def pinned(self) -> "Definition":
+        """The same, sure to trace to what it first did: Python's variables may change meanwhile."""
+        traced = trace([self]).ir
+        if self.traced not in (None, traced):
+            raise mistake_in(
+                self.function,
+                f"'{self.function.__name__}' uses a variable that has changed since it became a "
+                "kernel; define the kernel again, or give that variable its old value",
+            )
+        return replace(self, traced=traced)
 
     def run(self, values: dict[str, Any]) -> Any:
         call = inspect.signature(self.function).bind_partial()

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ._native import Traced
+from ._errors import CompileError
+from ._native import Ring, Traced
 from ._records import fields_of
 
 
@@ -116,8 +117,8 @@ def has_key(type: Any) -> bool:
     return is_key or any(map(has_key, _parts(type)))
 
 
-def items_of(value: Any, type: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """The ring elements of a result, each with its place in it."""
+def items_of(value: Any, type: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """The ring elements and ints of a value, each between its place and its declared type."""
     match type:
         case Qualified(_, inner):
             yield from items_of(value, inner, path)
@@ -126,11 +127,25 @@ def items_of(value: Any, type: Any, path: str = "") -> Iterator[tuple[str, Any]]
                 field = value[index] if isinstance(value, tuple | list) else getattr(value, name)
                 yield from items_of(field, inner, f"{path}.{name}")
         case Array() | tuple() | list():
-            for index, item in enumerate(value):
-                inner = type.item if isinstance(type, Array) else type[index]
+            types = [type.item] * type.size if isinstance(type, Array) else type
+            if len(value) != len(types):
+                raise ValueError(f"{path} must have {len(types)} items, not {len(value)}")
+            for index, (item, inner) in enumerate(zip(value, types, strict=True)):
                 yield from items_of(item, inner, f"{path}[{index}]")
         case _:
-            yield path, value
+            yield path, value, type
+
+
+def check_rings(value: Any, type: Any, path: str) -> None:
+    """Refuses for an inlined kernel what a call of the compiled one would refuse."""
+    for place, item, ring in items_of(value, type, path):
+        if isinstance(ring, Ring) and not isinstance(item, int):
+            try:
+                fits = item.ring == ring
+            except (AttributeError, CompileError):
+                fits = False
+            if not fits:
+                raise TypeError(f"{place} must be an element of {ring!r}, not {item!r}")
 
 
 def holds_traced(value: Any) -> bool:

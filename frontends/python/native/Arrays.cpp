@@ -209,6 +209,16 @@ void Array::scatter(const Region &words) const {
   if (strided.block != first.block) copyBytes(strided + start, first + start, bytes);
 }
 
+void Array::listRuns(std::vector<std::pair<const char *, const char *>> &runs) const {
+  forEachWord([&](int64_t offset, int64_t dense, auto size) {
+    const char *word = first.data + offset;
+    if (dense && runs.back().second == word)
+      runs.back().second += size;
+    else
+      runs.emplace_back(word, word + size);
+  });
+}
+
 std::pair<int, int> deviceOf(Place place) {
   if (place == Place::Gpu) return {dlpack::Cuda, gpu::ordinal()};
   return {dlpack::Cpu, 0};

@@ -20,6 +20,8 @@ public:
   /// The array itself if it is dense, and otherwise a dense copy on the host.
   Region gather() const;
   void scatter(const Region &words) const;
+  /// Appends the first byte and the end of each run of its words.
+  void listRuns(std::vector<std::pair<const char *, const char *>> &runs) const;
 
   Region first;
 

@@ -38,8 +38,12 @@ void defineTraced(py::module_ &module) {
   type.attr("__module__") = "hec";
   // NumPy's integers then leave their operators to ours.
   type.attr("__array_ufunc__") = py::none();
-  // Sets and dictionaries may hold them, although `==` is refused.
-  type.attr("__hash__") = py::module_::import("builtins").attr("object").attr("__hash__");
+  // Sets and dictionaries may hold polynomials, by identity. Looking up an int would be a branch.
+  type.def("__hash__", [](py::handle self) {
+    if (!self.cast<const Traced &>().value.asPolynomial())
+      (void)py::bool_(py::reinterpret_borrow<py::object>(self));
+    return std::hash<PyObject *>()(self.ptr());
+  });
 
   constexpr std::array kBinary = {"add", "sub",    "mul",    "truediv", "floordiv", "mod",
                                   "pow", "lshift", "rshift", "and",     "or",       "xor",

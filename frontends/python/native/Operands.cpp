@@ -51,6 +51,7 @@ const Region &Input::join(const Leaf &leaf, Place place) {
 
 void Output::add(const Leaf &leaf, py::handle target, const llvm::Twine &role) {
   Target &added = targets.emplace_back();
+  added.bytes = leaf.format.bytes();
   if (Poly *poly = Poly::from(target)) {
     checkRing(*poly, *leaf.format.ring, role);
     if (poly->format != leaf.format)
@@ -71,11 +72,17 @@ void Output::add(const Leaf &leaf, py::handle target, const llvm::Twine &role) {
 }
 
 void Output::checkDistinct(llvm::ArrayRef<Output> outputs) {
-  llvm::SmallPtrSet<const char *, 8> starts;
+  std::vector<std::pair<const char *, const char *>> runs;
   for (const Output &output : outputs)
     for (const Target &target : output.targets)
-      if (!starts.insert(target.words.data).second)
-        raise(PyExc_ValueError, "out names one value for two results");
+      if (target.strided)
+        target.strided->listRuns(runs);
+      else
+        runs.emplace_back(target.words.data, target.words.data + target.bytes);
+  llvm::sort(runs);
+  if (std::ranges::adjacent_find(runs, [](auto a, auto b) { return a.second > b.first; }) !=
+      runs.end())
+    raise(PyExc_ValueError, "out names one value for two results, or words that overlap");
 }
 
 char *Output::open(const Leaf &leaf, const std::shared_ptr<Spares> &spares, Place place,

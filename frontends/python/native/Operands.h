@@ -31,7 +31,7 @@ class Output {
 public:
   /// The next item goes to `target`, which is part of `out=`.
   void add(const Leaf &leaf, py::handle target, const llvm::Twine &role);
-  /// Raises if two targets are one. The runtime finds overlaps only among those that it writes.
+  /// Raises if targets share a word. The runtime finds overlaps only among those that it writes.
   static void checkDistinct(llvm::ArrayRef<Output> outputs);
 
   /// Where the call should write.
@@ -45,6 +45,7 @@ private:
   struct Target {
     /// The start of its words, which lie side by side unless `strided` is set.
     Region words;
+    size_t bytes = 0;
     std::unique_ptr<Array> strided;
     /// The `hec.Poly`, if it is one.
     py::object poly;
