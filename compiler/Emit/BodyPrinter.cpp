@@ -325,8 +325,9 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
 
 /// `mod.mul_hi` of 52-bit vectors is `hec_vec_mul_hi52`, and so on.
 std::string BodyPrinter::primitiveFor(Operation *op) {
-  if (!isa<mod::MulLoOp, mod::MulHiOp, mod::SubIfAboveOp, mod::AnyAboveOp, mod::WidenOp, mod::MacOp,
-           mod::JoinOp, mod::WideAddOp, mod::WideSubOp, mod::WideShiftOp, mod::LowOp>(op))
+  if (!isa<mod::MulLoOp, mod::MulHiOp, mod::MulRemOp, mod::SubIfAboveOp, mod::AnyAboveOp,
+           mod::WidenOp, mod::MacOp, mod::JoinOp, mod::WideAddOp, mod::WideSubOp, mod::WideShiftOp,
+           mod::LowOp>(op))
     return "";
   const Type first = op->getOperand(0).getType();
   auto wide = dyn_cast<mod::WideType>(

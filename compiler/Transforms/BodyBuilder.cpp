@@ -10,11 +10,6 @@ BodyBuilder::BodyBuilder(Operation *step, TypeRange arguments)
               SmallVector<Location>(arguments.size(), getLoc()));
 }
 
-Value BodyBuilder::word(Type type, uint64_t value) {
-  return arith::ConstantOp::create(
-      *this, getIntegerAttr(type, APInt(type.getIntOrFloatBitWidth(), value)));
-}
-
 Value BodyBuilder::wideZero(unsigned width) {
   return mod::WidenOp::create(*this, getType<mod::WideType>(width, 1, 2),
                               word(mod::wordFor(getContext(), width), 0));

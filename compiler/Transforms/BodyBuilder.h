@@ -2,6 +2,7 @@
 // keeps only the reductions that are needed.
 #pragma once
 
+#include "compiler/Transforms/WordConstant.h"
 #include "dialects/Kernel/Kernel.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -17,7 +18,7 @@ public:
   BodyBuilder(mlir::Operation *step, mlir::TypeRange arguments);
 
   Value argument(unsigned index) { return getBlock()->getArgument(index); }
-  Value word(mlir::Type type, uint64_t value);
+  Value word(mlir::Type type, uint64_t value) { return wordConstant(*this, type, value); }
   Value wideZero(unsigned width);
 
   /// Reads the row's modulus, which the operations below use.

@@ -55,25 +55,25 @@ void KernelDialect::initialize() {
 MemRefType bufferOf(Type word) { return MemRefType::get({ShapedType::kDynamic}, word); }
 
 ArrayType ArrayType::ofLimbs(int64_t degree, IntegerType word, unsigned bits) {
-  return get(word.getContext(), degree, word, bits, {}, 1, false, false, false, false);
+  return get(word.getContext(), degree, word, bits, {}, 1, false, false, false, false, {});
 }
 
 ArrayType ArrayType::ofResidues(int64_t degree, IntegerType word, mod::ModulusType modulus) {
-  return get(word.getContext(), degree, word, 0, modulus, 1, false, false, false, false);
+  return get(word.getContext(), degree, word, 0, modulus, 1, false, false, false, false, {});
 }
 
 Layout ArrayType::getLayout() const {
-  return {getPacked(), getPadded(), getInterleaved(), getStreamed()};
+  return {getPacked(), getPadded(), getInterleaved(), getStreamed(), getOrder()};
 }
 
 ArrayType ArrayType::with(Layout layout) const {
   return get(getContext(), getDegree(), getWord(), getLimb(), getMod(), getBelow(), layout.packed,
-             layout.padded, layout.interleaved, layout.streamed);
+             layout.padded, layout.interleaved, layout.streamed, layout.order);
 }
 
 ArrayType ArrayType::withBelow(unsigned below) const {
   return get(getContext(), getDegree(), getWord(), getLimb(), getMod(), below, getPacked(),
-             getPadded(), getInterleaved(), getStreamed());
+             getPadded(), getInterleaved(), getStreamed(), getOrder());
 }
 
 BigInt ArrayType::getLimit() const {
@@ -83,14 +83,18 @@ BigInt ArrayType::getLimit() const {
 LogicalResult ArrayType::verify(function_ref<InFlightDiagnostic()> emitError, int64_t degree,
                                 IntegerType word, unsigned limb, mod::ModulusType modulus,
                                 unsigned below, bool packed, bool padded, bool interleaved,
-                                bool streamed) {
+                                bool streamed, DenseI32ArrayAttr order) {
   if (!llvm::isPowerOf2_64(degree))
     return emitError() << "the degree " << degree << " is not a power of two";
   if ((limb != 0) == (modulus != nullptr))
     return emitError() << "an array has either `limb` or `mod`";
   if (limb > word.getWidth()) return emitError() << limb << " bits do not fit " << word;
-  if (packed && (padded || interleaved || streamed))
+  if (packed && (padded || interleaved || streamed || order))
     return emitError() << "a packed array has no other layout";
+  auto bits = llvm::seq(static_cast<int32_t>(llvm::Log2_64(degree)));
+  if (order &&
+      (interleaved || !std::ranges::is_permutation(order.asArrayRef(), llvm::to_vector(bits))))
+    return emitError() << "an order names each index bit once, and is not interleaved";
   return success();
 }
 

@@ -9,6 +9,7 @@ namespace hec::kernel {
 /// See `!kernel.array`.
 struct Layout {
   bool packed = false, padded = false, interleaved = false, streamed = false;
+  mlir::DenseI32ArrayAttr order = nullptr;
 };
 
 } // namespace hec::kernel

@@ -29,6 +29,17 @@ def Kernel_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kOver = "kernel.over";
     /// On a step whose result must stay fully reduced.
     static constexpr ::llvm::StringLiteral kReduced = "kernel.reduced";
+    /// On a transform: its ring is cyclic; its table `scale` is not needed; the first and the
+    /// number of the passes that it stands for; the bounds of its `mod.mul_barrett`.
+    static constexpr ::llvm::StringLiteral kCyclic = "kernel.cyclic";
+    static constexpr ::llvm::StringLiteral kUnscaled = "kernel.unscaled";
+    static constexpr ::llvm::StringLiteral kPasses = "kernel.passes";
+    static constexpr ::llvm::StringLiteral kProductBounds = "kernel.product_bounds";
+    /// On a map: the index bits of each of its loops, from the innermost out; those of a loop that
+    /// it shares with its neighbours; that its result may not lie over its input.
+    static constexpr ::llvm::StringLiteral kLoops = "kernel.loops";
+    static constexpr ::llvm::StringLiteral kSharedLoop = "kernel.shared_loop";
+    static constexpr ::llvm::StringLiteral kApart = "kernel.apart";
     /// On a function that handles secrets.
     static constexpr ::llvm::StringLiteral kSecret = "kernel.secret";
     /// On an argument of a host function: "result", "operand" or "key"; its size; whether an
@@ -59,6 +70,7 @@ def Kernel_ArrayType : TypeDef<Kernel_Dialect, "Array"> {
     - `padded`: gaps keep blocks and rows out of each other's cache sets.
     - `interleaved`: the bits of the NTT's last pass change places with the lanes' bits.
     - `streamed`: written past the cache.
+    - `order`: between the passes of an NTT, the index bits from the nearest neighbour's up.
   }];
   let parameters = (ins "int64_t":$degree, "::mlir::IntegerType":$word,
                         DefaultValuedParameter<"unsigned", "0">:$limb,
@@ -67,10 +79,11 @@ def Kernel_ArrayType : TypeDef<Kernel_Dialect, "Array"> {
                         DefaultValuedParameter<"bool", "false">:$packed,
                         DefaultValuedParameter<"bool", "false">:$padded,
                         DefaultValuedParameter<"bool", "false">:$interleaved,
-                        DefaultValuedParameter<"bool", "false">:$streamed);
+                        DefaultValuedParameter<"bool", "false">:$streamed,
+                        OptionalParameter<"::mlir::DenseI32ArrayAttr">:$order);
   let assemblyFormat = [{
     `<` $degree `,` $word `,`
-    struct($limb, $mod, $below, $packed, $padded, $interleaved, $streamed) `>`
+    struct($limb, $mod, $below, $packed, $padded, $interleaved, $streamed, $order) `>`
   }];
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
@@ -245,6 +258,20 @@ def Kernel_TwiddleOp : Kernel_BodyOp<"twiddle", "the factor of a butterfly, and 
   }];
 }
 
+def Kernel_FactorOp : Kernel_BodyOp<"factor", "a residue or a companion that depends on the index"> {
+  let description = [{
+    The entry `row * pitch + first` of the table, plus the stride of each bit that is set in the
+    index of the body's word number `word`.
+  }];
+  let arguments = (ins Kernel_Buffer:$table, I64Attr:$first, I64Attr:$pitch,
+                       DenseI64ArrayAttr:$strides, I32Attr:$word);
+  let results = (outs Mod_Word:$result);
+  let assemblyFormat = [{
+    $table `[` $first `of` $pitch `]` `strides` $strides `word` $word
+    attr-dict `:` type($table) `->` type($result)
+  }];
+}
+
 //===--- On the host ---===//
 
 def Kernel_TableOp : Kernel_Op<"table", "constants that are built when the program loads", [Pure]> {
@@ -255,10 +282,13 @@ def Kernel_TableOp : Kernel_Op<"table", "constants that are built when the progr
     With `paired_terms`, the words are a matrix of that many columns, and each of its rows is
     followed by the low and the high word of `row[0] * row[1] + row[2] * row[3] + ...`, cut at bit
     `paired_width`.
+
+    A `recipe` is a list that all rows share. It is passed after the parameters.
   }];
   let arguments = (ins StrAttr:$kind, DenseI64ArrayAttr:$data, DenseI64ArrayAttr:$parameters,
                        I64Attr:$row_data, I64Attr:$row_words, OptionalAttr<I64Attr>:$paired_terms,
-                       OptionalAttr<I64Attr>:$paired_width);
+                       OptionalAttr<I64Attr>:$paired_width,
+                       OptionalAttr<DenseI64ArrayAttr>:$recipe);
   let results = (outs Kernel_Buffer:$result);
   let assemblyFormat = [{
     $kind $parameters `rows` `of` $row_data `->` $row_words `from` $data attr-dict `:` type($result)
@@ -267,7 +297,8 @@ def Kernel_TableOp : Kernel_Op<"table", "constants that are built when the progr
                                  "::llvm::ArrayRef<int64_t>":$data,
                                  "::llvm::ArrayRef<int64_t>":$parameters, "uint64_t":$rowData,
                                  "uint64_t":$rowWords), [{
-    build($_builder, $_state, type, kind, data, parameters, rowData, rowWords, nullptr, nullptr);
+    build($_builder, $_state, type, kind, data, parameters, rowData, rowWords, nullptr, nullptr,
+          nullptr);
   }]>];
   let hasVerifier = 1;
 }

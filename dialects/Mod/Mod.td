@@ -81,9 +81,29 @@ def Mod_MulFixedOp : Mod_ResidueOp<"mul_fixed",
 def Mod_FromCompanionOp : Mod_ResidueOp<"from_companion", "the nonzero factor of a companion",
     (ins Mod_Word:$companion), ["companion"], "$companion">;
 
+def Mod_MulBarrettOp : Mod_ResidueOp<"mul_barrett",
+    "input * factor, below to * p, for an input below from * p",
+    (ins Mod_Word:$input, Mod_Word:$factor, Mod_Word:$reciprocal, Mod_Word:$shift),
+    ["input", "factor", "reciprocal", "shift"],
+    "$input `,` $factor `by` $reciprocal `,` $shift `from` $from `to` $to",
+    (ins I32Attr:$from, I32Attr:$to, SI32Attr:$alpha, SI32Attr:$beta)> {
+  let description = [{
+    For a modulus of m bits, `shift` is m + beta, and `reciprocal` is floor(2^(2m + alpha) / p)
+    moved to the top of the word. No correction is made.
+  }];
+}
+
+def Mod_MulBuiltinOp : Mod_ResidueOp<"mul_builtin",
+    "input * factor, below p, by a division whose time depends on the data",
+    (ins Mod_Word:$input, Mod_Word:$factor), ["input", "factor"], "$input `,` $factor">;
+
+def Mod_HalveOp : Mod_ResidueOp<"halve", "input / 2, at most (input + p) / 2",
+    (ins Mod_Word:$input), ["input"], "$input">;
+
 def Mod_ReduceOp : Mod_ResidueOp<"reduce", "takes a residue below from * p to one below to * p",
     (ins Mod_Word:$input), ["input"], "$input `from` $from `to` $to",
-    (ins I32Attr:$from, I32Attr:$to)> {
+    (ins I32Attr:$from, I32Attr:$to, UnitAttr:$pinned)> {
+  let description = "One that is `pinned` is a part of the chosen butterfly, and is not delayed.";
   let hasVerifier = 1;
 }
 
@@ -108,6 +128,12 @@ class Mod_HalfProductOp<string mnemonic, string about>
 
 def Mod_MulLoOp : Mod_HalfProductOp<"mul_lo", "sum + lhs * rhs mod 2^width">;
 def Mod_MulHiOp : Mod_HalfProductOp<"mul_hi", "sum + floor(lhs * rhs / 2^width)">;
+
+def Mod_MulRemOp : Mod_Op<"mul_rem", "lhs * rhs % divisor", [SameOperandsAndResultType]> {
+  let arguments = (ins Mod_Word:$lhs, Mod_Word:$rhs, Mod_Word:$divisor);
+  let results = (outs Mod_Word:$result);
+  let assemblyFormat = "$lhs `,` $rhs `,` $divisor attr-dict `:` type($result)";
+}
 
 def Mod_SubIfAboveOp : Mod_Op<"sub_if_above", "input - bound unless that is negative; no branch",
                               [SameOperandsAndResultType]> {

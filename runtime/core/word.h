@@ -32,6 +32,11 @@ HEC_INLINE uint64_t hec_mul_hi64(uint64_t sum, uint64_t a, uint64_t b) {
   return sum + (uint64_t)((hec_wide64)a * b >> 64);
 }
 
+// The one primitive whose time depends on its data.
+HEC_INLINE uint64_t hec_mul_rem64(uint64_t a, uint64_t b, uint64_t divisor) {
+  return (uint64_t)((hec_wide64)a * b % divisor);
+}
+
 // For a bound up to 2^63 and x below twice that.
 HEC_INLINE uint64_t hec_sub_if_above64(uint64_t x, uint64_t bound) {
   uint64_t negative = 0 - ((x - bound) >> 63);

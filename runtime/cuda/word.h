@@ -71,6 +71,14 @@ HEC_DEVICE uint64_t hec_mul_hi64(uint64_t sum, uint64_t a, uint64_t b) {
 #endif
 }
 
+// The only primitives whose time depends on their data.
+HEC_DEVICE uint32_t hec_mul_rem32(uint32_t a, uint32_t b, uint32_t divisor) {
+  return (uint32_t)((uint64_t)a * b % divisor);
+}
+HEC_DEVICE uint64_t hec_mul_rem64(uint64_t a, uint64_t b, uint64_t divisor) {
+  return (uint64_t)((hec_wide64)a * b % divisor);
+}
+
 // Below the bound, the difference wraps round to a larger word.
 template <class Word> HEC_DEVICE Word hec_sub_if_above(Word x, Word bound) {
 #ifdef __CUDA_ARCH__

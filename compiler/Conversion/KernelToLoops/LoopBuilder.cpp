@@ -44,11 +44,6 @@ Value LoopBuilder::div(Value lhs, int64_t rhs) {
 }
 Value LoopBuilder::min(Value lhs, Value rhs) { return createOrFold<arith::MinSIOp>(lhs, rhs); }
 
-Value LoopBuilder::word(Type type, uint64_t value) {
-  return arith::ConstantOp::create(
-      *this, getIntegerAttr(type, APInt(type.getIntOrFloatBitWidth(), value)));
-}
-
 Value LoopBuilder::zero(Type type) {
   auto wide = dyn_cast<mod::WideType>(type);
   if (!wide) return word(type, 0);

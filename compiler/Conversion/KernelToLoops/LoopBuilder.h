@@ -4,6 +4,7 @@
 
 #include "compiler/Analysis/Kernels.h"
 #include "compiler/Conversion/KernelToLoops/Tiles.h"
+#include "compiler/Transforms/WordConstant.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/ImplicitLocOpBuilder.h"
@@ -65,7 +66,7 @@ private:
   Value mul(Value lhs, int64_t rhs);
   Value min(Value lhs, Value rhs);
   Value div(Value lhs, int64_t rhs);
-  Value word(mlir::Type type, uint64_t value);
+  Value word(mlir::Type type, uint64_t value) { return wordConstant(*this, type, value); }
   Value zero(mlir::Type type);
   Value toWord(Value value, mlir::Type type);
   Values loop(llvm::StringRef name, Value first, Value last, int64_t step, mlir::ValueRange initial,
