@@ -85,4 +85,13 @@ std::string Schedule::str() const {
   return join(choices, " ");
 }
 
+std::vector<Schedule::Option> Schedule::options() {
+  std::vector<Option> all = {{"radix", {"auto", "8", "4", "16", "8x4", "16x8", "32", "2"}}};
+  for (const Choice &choice : kChoices)
+    all.push_back({choice.name, to_vector(split(choice.words, ", "))});
+  for (const Switch &choice : kSwitches) all.push_back({choice.name, {"on", "off"}});
+  all.push_back({"reduce_every", {"auto", "16"}});
+  return all;
+}
+
 } // namespace hec

@@ -24,6 +24,14 @@ struct Schedule {
 
   /// `name=value` for each choice that is not the default, separated by spaces.
   std::string str() const;
+
+  struct Option {
+    llvm::StringRef name;
+    /// The default first. Where there are too many to list, those worth trying.
+    llvm::SmallVector<llvm::StringRef> values;
+  };
+  /// Everything that `set` takes, for `hec tune` to try.
+  static std::vector<Option> options();
 };
 
 } // namespace hec

@@ -1,5 +1,5 @@
 // `hec bench`.
-#include "tools/hec/Command/Workload.h"
+#include "tools/hec/Command/Timing.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -19,10 +19,10 @@ struct KernelTime {
 };
 
 /// Times are in seconds.
-struct FunctionTime {
+struct FunctionTime : CallTime {
   std::string name;
-  size_t calls = 0;
-  double minimum = 0, median = 0, prepare = 0;
+  double prepare = 0;
+  size_t keyBytes = 0;
   std::vector<KernelTime> kernels;
 };
 
@@ -35,33 +35,6 @@ struct Report {
   std::vector<FunctionTime> functions = {};
   int64_t peakBytes = 0;
 };
-
-Error timeCalls(Call &call, bool onDevice, double seconds, FunctionTime &time) {
-  constexpr size_t kFewestSamples = 3;
-  // Waiting for a device takes far longer than reading the clock.
-  const double shortestSample = onDevice ? 5e-3 : 50e-6;
-  // The first call touches the workspace and the results, so it is left out.
-  if (Error error = call.run()) return error;
-
-  // Short calls are timed in groups, so that reading the clock does not count.
-  size_t group = 1;
-  std::vector<double> samples;
-  for (Stopwatch total; samples.size() < kFewestSamples || total.seconds() < seconds;) {
-    Stopwatch watch;
-    if (Error error = call.run(group)) return error;
-    double elapsed = watch.seconds();
-    if (elapsed < shortestSample) {
-      group *= 2;
-      continue;
-    }
-    samples.push_back(elapsed / static_cast<double>(group));
-    time.calls += group;
-  }
-  sort(samples);
-  time.minimum = samples.front();
-  time.median = (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
-  return Error::success();
-}
 
 /// In calls of their own, since timing each launch slows a call down.
 Error timeKernels(Call &call, Context &context, FunctionTime &time) {
@@ -79,12 +52,6 @@ int64_t peakBytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return usage.ru_maxrss * 1024;
-}
-
-std::string duration(double seconds) {
-  if (seconds >= 1) return formatv("{0:f2} s", seconds);
-  if (seconds >= 1e-3) return formatv("{0:f2} ms", seconds * 1e3);
-  return formatv("{0:f2} us", seconds * 1e6);
 }
 
 void printText(const Report &report, raw_ostream &os) {
@@ -120,6 +87,7 @@ void printJson(const Report &report, raw_ostream &os) {
                                      {"min_ms", function.minimum * 1e3},
                                      {"median_ms", function.median * 1e3},
                                      {"prepare_ms", function.prepare * 1e3},
+                                     {"key_bytes", function.keyBytes},
                                      {"kernels", std::move(kernels)}});
   }
   const hec_variant &variant = report.code.variant();
@@ -163,7 +131,12 @@ Error benchProgram(mlir::ModuleOp program, const Request &request) {
     FunctionTime &time = report.functions.emplace_back();
     time.name = workload->interface.functions[index].name;
     time.prepare = call->prepareSeconds;
-    if (Error error = timeCalls(*call, context->device() != nullptr, request.seconds, time))
+    for (unsigned group : workload->interface.functions[index].keyGroups)
+      time.keyBytes += report.code.variant().preparers[group].parameters[0].bytes;
+    if (request.inPlace)
+      if (Error error = call->workInPlace()) return error;
+    if (Error error = timeCalls(*call, context->device() != nullptr, request.seconds)
+                          .moveInto<CallTime>(time))
       return error;
     if (Error error = timeKernels(*call, *context, time)) return error;
   }

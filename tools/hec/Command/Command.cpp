@@ -10,20 +10,23 @@ using namespace llvm;
 
 namespace hec {
 
-static Error execute(int argc, const char *const *argv) {
-  Expected<Request> request = Request::parse(argc, argv);
-  if (!request) return request.takeError();
-
+Error withProgram(const Request &request, ProgramAction action) {
   mlir::DialectRegistry registry;
   registerDialects(registry);
   mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
   SourceMgr sources;
   he::DiagnosticPrinter printer(sources, context);
-  auto program = he::loadFile(request->file, sources, context, request->overrides);
+  auto program = he::loadFile(request.file, sources, context, request.overrides);
   if (!program) return make_error<ReportedError>();
-  if (request->narrow) narrowWords(*program);
-  if (Error error = request->action(*program, *request)) return error;
+  if (request.narrow) narrowWords(*program);
+  return action(*program, request);
+}
+
+static Error execute(int argc, const char *const *argv) {
+  Expected<Request> request = Request::parse(argc, argv);
+  if (!request) return request.takeError();
+  if (Error error = request->action(*request)) return error;
 
   outs().flush();
   std::error_code code = outs().error();

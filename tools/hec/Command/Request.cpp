@@ -22,6 +22,7 @@ struct Options {
   cl::SubCommand compile{"compile", "Write a folder of C or CUDA that builds on its own"};
   cl::SubCommand run{"run", "Build a program and run it once"};
   cl::SubCommand bench{"bench", "Time each function and each kernel"};
+  cl::SubCommand primes{"primes", "List the NTT primes of a degree and a length"};
   cl::SubCommandGroup all{&compile, &run, &bench}, running{&run, &bench}, writing{&compile, &run};
   std::string targetHelp = describeTargets();
 
@@ -85,6 +86,22 @@ struct Options {
   cl::opt<bool> json{"json", cl::desc("Print the figures as JSON"), cl::sub(bench), cl::cat(own)};
   cl::opt<double> seconds{"seconds", cl::desc("How long to time each function (default 1)"),
                           cl::init(1), cl::sub(bench), cl::cat(own)};
+  cl::opt<bool> inPlace{"in-place", cl::desc("Write each result over an argument of its type"),
+                        cl::sub(bench), cl::cat(own)};
+
+  cl::opt<uint64_t> degree{"degree", cl::desc("The primes are 1 modulo 2N"), cl::value_desc("N"),
+                           cl::sub(primes), cl::cat(own)};
+  cl::opt<unsigned> bits{"bits", cl::desc("Their length"), cl::value_desc("number"),
+                         cl::sub(primes), cl::cat(own)};
+  cl::opt<std::string> count{"count",
+                             cl::desc("How many, from the largest down (default 20)"),
+                             cl::value_desc("number|all"),
+                             cl::init("20"),
+                             cl::sub(primes),
+                             cl::cat(own)};
+  cl::opt<bool> oneCorrection{"one-correction",
+                              cl::desc("Only those for which classical Barrett corrects once"),
+                              cl::sub(primes), cl::cat(own)};
 };
 
 /// As a shell would read it.
@@ -153,6 +170,7 @@ Error readRunOptions(const Options &given, Request &request) {
   if (request.countAccesses && !(request.emulate && request.options.target->isCuda()))
     return makeError("--count-accesses needs --target=cuda and --emulate");
   request.json = given.json;
+  request.inPlace = given.inPlace;
   request.seconds = given.seconds;
   if (!std::isfinite(request.seconds) || request.seconds < 0)
     return makeError("--seconds must be a finite number, and not negative");
@@ -163,6 +181,27 @@ Error readRunOptions(const Options &given, Request &request) {
     if (request.inputs.try_emplace(name.str(), file).second) return Error::success();
     return makeError("--input gives '{0}' twice", name);
   });
+}
+
+Error readPrimeQuery(const Options &given, PrimeQuery &query) {
+  constexpr uint64_t kLargestDegree = 1 << 17;
+  if (!given.degree.getNumOccurrences() || !given.bits.getNumOccurrences())
+    return makeError("give the degree and the length, as in 'hec primes --degree=4096 --bits=50'");
+  query = {.degree = given.degree,
+           .count = UINT64_MAX,
+           .bits = given.bits,
+           .oneCorrection = given.oneCorrection};
+  if (query.degree < 2 || query.degree > kLargestDegree || !isPowerOf2_64(query.degree))
+    return makeError("--degree must be a power of two from 2 to 2^17, not {0}", query.degree);
+  if (query.bits < 2 || query.bits > 64)
+    return makeError("--bits must be from 2 to 64, not {0}", query.bits);
+  if (given.count != "all" && (!to_integer(given.count, query.count, 10) || query.count == 0))
+    return makeError("--count takes a positive number or all, not '{0}'", given.count.getValue());
+  return Error::success();
+}
+
+template <auto Action> Error onProgram(const Request &request) {
+  return withProgram(request, Action);
 }
 
 } // namespace
@@ -177,10 +216,16 @@ Expected<Request> Request::parse(int argc, const char *const *argv) {
     return make_error<ReportedError>();
 
   Request request;
-  if (given.compile) request.action = compileProgram;
-  if (given.run) request.action = runProgram;
-  if (given.bench) request.action = benchProgram;
-  if (!request.action) return makeError("name a command: compile, run or bench; see 'hec --help'");
+  if (given.primes) {
+    request.action = listPrimes;
+    if (Error error = readPrimeQuery(given, request.primes)) return error;
+    return request;
+  }
+  if (given.compile) request.action = onProgram<compileProgram>;
+  if (given.run) request.action = onProgram<runProgram>;
+  if (given.bench) request.action = onProgram<benchProgram>;
+  if (!request.action)
+    return makeError("name a command: compile, run, bench or primes; see 'hec --help'");
   if (given.files.size() != 1)
     return makeError("name one .he file, as in 'hec {0} prog.he'", argv[1]);
   request.file = given.files.front();

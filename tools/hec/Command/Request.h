@@ -9,9 +9,16 @@ namespace hec {
 
 enum class Fill : uint8_t { Random, Max, Zero };
 
+/// What `hec primes` lists.
+struct PrimeQuery {
+  uint64_t degree = 0, count = 0;
+  unsigned bits = 0;
+  bool oneCorrection = false;
+};
+
 struct Request {
   /// The subcommand.
-  llvm::Error (*action)(mlir::ModuleOp program, const Request &request) = nullptr;
+  llvm::Error (*action)(const Request &request) = nullptr;
   std::string commandLine, file;
   std::vector<std::string> overrides;
   CompileOptions options;
@@ -29,12 +36,21 @@ struct Request {
   uint64_t seed = 0;
   unsigned threads = 0;
   bool emulate = false, check = false, countAccesses = false, json = false;
+  bool inPlace = false;
   double seconds = 0;
+
+  PrimeQuery primes;
 
   /// Exits after `--help` and `--version`.
   static llvm::Expected<Request> parse(int argc, const char *const *argv);
 };
 
+using ProgramAction = llvm::function_ref<llvm::Error(mlir::ModuleOp, const Request &)>;
+
+/// Evaluates the request's file, and gives its `poly` IR to `action`.
+llvm::Error withProgram(const Request &request, ProgramAction action);
+
+llvm::Error listPrimes(const Request &request);
 llvm::Error compileProgram(mlir::ModuleOp program, const Request &request);
 llvm::Error runProgram(mlir::ModuleOp program, const Request &request);
 llvm::Error benchProgram(mlir::ModuleOp program, const Request &request);

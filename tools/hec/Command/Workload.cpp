@@ -165,6 +165,21 @@ Error Call::failure(Error cause) const {
   return makeError("'{0}' failed: {1}", function.name, toString(std::move(cause)));
 }
 
+Error Call::workInPlace() {
+  auto passed =
+      filter_to_vector(function.arguments, [](const Parameter &each) { return !each.keyGroup; });
+  for (auto [place, result] : enumerate(function.results)) {
+    auto *operand =
+        find_if(passed, [type = result.type](const Parameter &each) { return each.type == type; });
+    if (operand == passed.end())
+      return makeError("'{0}' cannot run in place: no argument is left that has the type of '{1}'",
+                       function.name, result.name);
+    arguments[place] = arguments[function.results.size() + (operand - passed.begin())];
+    operand->type = nullptr;
+  }
+  return Error::success();
+}
+
 Error Call::run(size_t times) {
   for (size_t i = 0; i < times; ++i)
     if (Error error = context.call(index, arguments)) return failure(std::move(error));

@@ -37,6 +37,9 @@ class Call {
 public:
   static llvm::Expected<Call> create(const Workload &workload, size_t function, Context &context);
 
+  /// From now on each result overwrites an operand of its type, so `results` stay as they are.
+  llvm::Error workInPlace();
+
   /// Calls the function so many times, and waits for the last.
   llvm::Error run(size_t times = 1);
   /// Brings `results` back from the device, if the context has one.

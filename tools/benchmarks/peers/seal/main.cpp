@@ -1,0 +1,152 @@
+// Times SEAL and HEXL. ../../peers.py describes the arguments and the output.
+#include <hexl/hexl.hpp>
+#include <seal/seal.h>
+
+#include <chrono>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <random>
+#include <sstream>
+
+namespace {
+
+using Primes = std::vector<uint64_t>;
+using Words = intel::hexl::AlignedVector64<uint64_t>;
+
+struct Request {
+  size_t degree;
+  Primes primes, special;
+  uint64_t plainModulus;
+  double seconds;
+};
+
+Primes parsePrimes(const std::string &text) {
+  Primes primes;
+  std::istringstream stream(text);
+  for (std::string prime; std::getline(stream, prime, ',');) primes.push_back(std::stoull(prime));
+  return primes;
+}
+
+double leastTime(const Request &request, const std::function<void()> &call) {
+  using Clock = std::chrono::steady_clock;
+  auto since = [](Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  };
+  call();
+  double least = INFINITY;
+  int group = 1, samples = 0;
+  for (auto start = Clock::now(); samples < 3 || since(start) < request.seconds;) {
+    auto before = Clock::now();
+    for (int i = 0; i < group; ++i) call();
+    double elapsed = since(before);
+    if (elapsed < 50e-6) {
+      group *= 2;
+      continue;
+    }
+    least = std::min(least, elapsed / group);
+    ++samples;
+  }
+  return least;
+}
+
+Words randomRow(size_t degree, uint64_t prime) {
+  std::mt19937_64 random(prime);
+  Words row(degree);
+  for (uint64_t &word : row) word = random() % prime;
+  return row;
+}
+
+template <bool IsForward> double timeTransform(const Request &request) {
+  intel::hexl::NTT ntt(request.degree, request.primes[0]);
+  Words row = randomRow(request.degree, request.primes[0]);
+  return leastTime(request, [&] {
+    if (IsForward)
+      ntt.ComputeForward(row.data(), row.data(), 1, 1);
+    else
+      ntt.ComputeInverse(row.data(), row.data(), 1, 1);
+  });
+}
+
+double timeProduct(const Request &request) {
+  struct Residue {
+    intel::hexl::NTT ntt;
+    Words a, b, product;
+  };
+  size_t degree = request.degree;
+  std::vector<Residue> residues;
+  for (uint64_t prime : request.primes)
+    residues.push_back(
+        {{degree, prime}, randomRow(degree, prime), randomRow(degree, prime), Words(degree)});
+  Words scratch(degree);
+  return leastTime(request, [&] {
+    for (auto &[ntt, a, b, product] : residues) {
+      // The factors stay below 4q, which saves a reduction.
+      ntt.ComputeForward(product.data(), a.data(), 1, 4);
+      ntt.ComputeForward(scratch.data(), b.data(), 1, 4);
+      intel::hexl::EltwiseMultMod(product.data(), product.data(), scratch.data(), degree,
+                                  ntt.GetModulus(), 4);
+      ntt.ComputeInverse(product.data(), product.data(), 1, 1);
+    }
+  });
+}
+
+seal::SEALContext makeContext(const Request &request, seal::scheme_type scheme) {
+  if (request.special.size() != 1) throw std::invalid_argument("SEAL takes one special prime");
+  std::vector<seal::Modulus> moduli(request.primes.begin(), request.primes.end());
+  moduli.emplace_back(request.special[0]);
+  seal::EncryptionParameters parameters(scheme);
+  parameters.set_poly_modulus_degree(request.degree);
+  parameters.set_coeff_modulus(moduli);
+  if (scheme == seal::scheme_type::bfv) parameters.set_plain_modulus(request.plainModulus);
+  return {parameters, /*expand_mod_chain=*/true, seal::sec_level_type::none};
+}
+
+/// Two fresh ciphertexts, and room for a result.
+struct Session {
+  Session(const Request &request, seal::scheme_type scheme)
+      : context(makeContext(request, scheme)), keys(context), evaluator(context) {
+    seal::Encryptor encryptor(context, keys.secret_key());
+    encryptor.encrypt_zero_symmetric(a);
+    encryptor.encrypt_zero_symmetric(b);
+  }
+
+  seal::SEALContext context;
+  seal::KeyGenerator keys;
+  seal::Evaluator evaluator;
+  seal::Ciphertext a, b, result;
+};
+
+template <seal::scheme_type Scheme> double timeMultiply(const Request &request) {
+  Session session(request, Scheme);
+  seal::RelinKeys key;
+  session.keys.create_relin_keys(key);
+  return leastTime(request, [&] {
+    session.evaluator.multiply(session.a, session.b, session.result);
+    session.evaluator.relinearize_inplace(session.result, key);
+    if (Scheme == seal::scheme_type::ckks)
+      session.evaluator.rescale_to_next_inplace(session.result);
+  });
+}
+
+double timeRotate(const Request &request) {
+  Session session(request, seal::scheme_type::ckks);
+  seal::GaloisKeys key;
+  session.keys.create_galois_keys(std::vector<int>{1}, key);
+  return leastTime(request, [&] { session.evaluator.rotate_vector_inplace(session.a, 1, key); });
+}
+
+} // namespace
+
+int main(int, char **argv) {
+  const std::map<std::string, double (*)(const Request &)> operations = {
+      {"forward", timeTransform<true>},
+      {"inverse", timeTransform<false>},
+      {"polymul", timeProduct},
+      {"bfv_mul", timeMultiply<seal::scheme_type::bfv>},
+      {"ckks_mul", timeMultiply<seal::scheme_type::ckks>},
+      {"ckks_rotate", timeRotate}};
+  Request request{std::stoull(argv[2]), parsePrimes(argv[3]), parsePrimes(argv[4]),
+                  std::stoull(argv[5]), std::stod(argv[7])};
+  std::cout << operations.at(argv[1])(request) << "\n";
+}
