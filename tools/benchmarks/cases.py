@@ -28,6 +28,7 @@ class Case:
     word: int = 64
     in_place: bool = False
     seconds: float = 0.5
+    rounds: int = 2
     ciphertexts: int | None = None
 
     def options(self) -> list[str]:

@@ -42,7 +42,7 @@ def bench_options(case: Case, program: str, options: list[str]) -> list[object]:
     return [ROOT / program, *case.options(), *options]
 
 
-def measure(case: Case, peers: dict[str, Path], options: list[str], rounds: int) -> Result:
+def measure(case: Case, peers: dict[str, Path], options: list[str]) -> Result:
     result = Result(case.name, case.goal)
     arguments = case.arguments()
 
@@ -66,7 +66,7 @@ def measure(case: Case, peers: dict[str, Path], options: list[str], rounds: int)
         return float(time_program(name)["functions"][0]["min_ms"])
 
     rivals = [name for name in case.peers if name in peers or name not in PEERS]
-    for name in ["hec", *rivals] * rounds:
+    for name in ["hec", *rivals] * case.rounds:
         if name not in result.failures:
             try:
                 result.ms[name] = min(time(name), result.ms.get(name, math.inf))
@@ -111,9 +111,7 @@ def print_text(results: list[Result], missing: dict[str, str]) -> None:
             print(f"\n{name} failed on {each.case}: {reason}")
 
 
-def compare(
-    cases: list[Case], allowed: list[str], options: list[str], rounds: int, as_json: bool
-) -> bool:
+def compare(cases: list[Case], allowed: list[str], options: list[str], as_json: bool) -> bool:
     """Returns whether hec ran every case. `options` go to `hec bench`."""
     needed = [name for name in PEERS if any(name in case.peers for case in cases)]
     peers, missing = build_peers(name for name in needed if name in allowed)
@@ -125,7 +123,7 @@ def compare(
     results = []
     for index, case in enumerate(cases, 1):
         note(f"[{index}/{len(cases)}] {case.name}")
-        results.append(measure(case, peers, options, rounds))
+        results.append(measure(case, peers, options))
     if as_json:
         report = {"cpu": cpu_field("model name"), "missing_peers": missing}
         print(json.dumps(report | {"cases": [asdict(each) for each in results]}, indent=2))
