@@ -44,6 +44,11 @@ def ReorderLoops : HecPass<"reorder-loops", "Turns CRT and iCRT into tiled matri
 
 def TransposeLayouts : HecPass<"transpose-layouts", "Picks the layout of every intermediate">;
 
+def PlanTransforms : HecPass<"plan-transforms",
+    "Gives each NTT the tables and the bounds of the chosen algorithm and reduction"> {
+  let options = [ListOption<"radix", "radix", "unsigned", "The radices, as for select-radix">];
+}
+
 def SplitTransforms : HecPass<"split-transforms",
     "Cuts each NTT into the parts that a GPU runs as separate kernels", [Arith]> {
   let options = [ListOption<"radix", "radix", "unsigned", "The radices, as for select-radix">,

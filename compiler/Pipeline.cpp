@@ -33,6 +33,7 @@ void addKernelPasses(PassManager &passes, Variant variant, const Schedule &sched
                           .icrt = schedule.reorder && schedule.icrt == "tiled",
                           .privateSum = schedule.icrt == "local" || schedule.icrt == "strided"}));
   if (schedule.transpose) passes.addPass(createTransposeLayouts());
+  passes.addPass(createPlanTransforms({.radix = schedule.radix}));
   if (variant == Variant::Cuda)
     passes.addPass(
         createSplitTransforms({.radix = schedule.radix, .kernels = schedule.nttKernels}));
@@ -81,6 +82,8 @@ LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, 
   module->setAttr(Machine::kTarget, StringAttr::get(module.getContext(), nameOf(variant)));
   if (schedule.accumulate == "carry")
     module->setAttr(Machine::kCarry, UnitAttr::get(module.getContext()));
+  NttChoices{schedule.ntt, schedule.reduction, schedule.butterfly, schedule.scaling}.writeTo(
+      module);
   PassManager passes(module.getContext());
   if (stage >= Stage::Rns) addRnsPasses(passes, variant);
   if (stage >= Stage::Kernel) addKernelPasses(passes, variant, schedule);

@@ -25,6 +25,11 @@ struct Choice {
 constexpr std::array kChoices = {
     Choice{"accumulate", &Schedule::accumulate, "wide, carry"},
     Choice{"icrt", &Schedule::icrt, "tiled, shared, local, strided"},
+    Choice{"ntt", &Schedule::ntt, "merged, dit, dif, flat, pease, pease_nc, stockham, six_step"},
+    Choice{"reduction", &Schedule::reduction,
+           "shoup, montgomery, barrett, dhem_quisquater, better_barrett, builtin"},
+    Choice{"butterfly", &Schedule::butterfly, "delayed, lazy, eager"},
+    Choice{"scaling", &Schedule::scaling, "folded, final, butterfly, twiddle"},
     Choice{"ntt_kernels", &Schedule::nttKernels, "2d, hybrid, passes"}};
 
 constexpr unsigned kLargestRadix = 32;

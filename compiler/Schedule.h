@@ -18,6 +18,7 @@ struct Schedule {
   unsigned reduceEvery = 0;
   /// Each is one of the words that Schedule.cpp lists; the first is the default.
   std::string accumulate = "wide", icrt = "tiled", nttKernels = "2d";
+  std::string ntt = "merged", reduction = "shoup", butterfly = "delayed", scaling = "folded";
 
   /// The error lists the names or values that exist.
   llvm::Error set(llvm::StringRef name, llvm::StringRef value);

@@ -69,6 +69,10 @@ private:
     if (!from || !to || runsByResidue(from) != runsByResidue(to) ||
         lowestBitOf(from) != lowestBitOf(to))
       return false;
+    // These parts of an NTT fill a GPU's tile in an order of their own.
+    if (from->hasAttr(kernel::KernelDialect::kPasses) ||
+        to->hasAttr(kernel::KernelDialect::kPasses))
+      return false;
     if (fuse) return true;
     if (runsByResidue(to)) return from.getRole() == to.getRole() && to.getRole() != "pointwise";
     return to.getRole() != "crt" || from.getRole() == "unpack";

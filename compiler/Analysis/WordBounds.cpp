@@ -54,7 +54,8 @@ StringRef WordBounds::define(Operation *op, const BigInt &limit, unsigned bits) 
 
 StringRef WordBounds::derive(Operation *op) {
   if (isa<kernel::ModulusOp, kernel::TwiddleOp, kernel::YieldOp>(op)) return {};
-  if (isa<mod::AddOp, mod::SubOp, mod::MulFixedOp, mod::ReduceOp, mod::MontgomeryOp>(op))
+  if (isa<mod::AddOp, mod::SubOp, mod::MulFixedOp, mod::ReduceOp, mod::MontgomeryOp,
+          mod::MulBarrettOp, mod::MulBuiltinOp, mod::HalveOp>(op))
     return result.getMod() ? deriveModular(op) : "its step has no modulus";
   if (isa<mod::WideType>(op->getResult(0).getType())) return deriveWide(op);
   return derivePlain(op);
@@ -80,7 +81,16 @@ StringRef WordBounds::deriveModular(Operation *op) {
       limit = ceilDiv(limit, powerOfTwo(width)) + ceiling;
     return define(op, ceilDiv(limit, ceiling) * ceiling, width);
   }
-  define(op, 2 * ceiling, width);
+  if (isa<mod::HalveOp>(op))
+    return define(op, ceiling * (multipleOf(op->getOperand(0)) / 2 + 1), width);
+  // `check-bounds` holds these two bounds against the moduli themselves.
+  if (auto barrett = dyn_cast<mod::MulBarrettOp>(op)) {
+    StringRef problem = define(op, ceiling * barrett.getTo(), width);
+    return first > ceiling * barrett.getFrom() || limitOf(barrett.getFactor()) > ceiling
+               ? "its product may be above the bound that it reduces from"
+               : problem;
+  }
+  define(op, isa<mod::MulBuiltinOp>(op) ? ceiling : BigInt(2 * ceiling), width);
   return first <= powerOfTwo(width) ? "" : kWideFactor;
 }
 
@@ -110,6 +120,7 @@ StringRef WordBounds::derivePlain(Operation *operation) {
           .Case([&](kernel::RowConstantOp op) {
             return op.getBits() ? powerOfTwo(*op.getBits()) : ceiling;
           })
+          .Case([&](kernel::FactorOp) { return ceiling; })
           .Case([&](kernel::LimbMaskOp) { return result.getLimit(); })
           .Case([&](mod::LowOp) { return powerOfTwo(bits); })
           .Case([&](arith::AddIOp) { return BigInt(operand(0) + operand(1) - 1); })

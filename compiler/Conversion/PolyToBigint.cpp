@@ -178,6 +178,7 @@ private:
   std::optional<Slot> computeExactly(Operation *op) {
     // The runtime's functions are named after the operations.
     StringRef name = op->getName().stripDialect();
+    if (isa<MulOp>(op) && isCyclic(op->getResult(0).getType())) name = "mul_cyclic";
     return TypeSwitch<Operation *, std::optional<Slot>>(op)
         .Case<AddOp, SubOp, MulOp>(
             [&](auto op) { return compute(name, {slotOf(op.getLhs()), slotOf(op.getRhs())}); })

@@ -22,7 +22,7 @@ std::optional<int64_t> findRows(TableOp whole, TableOp part) {
   if (whole.getKind() != part.getKind() || whole.getParameters() != part.getParameters() ||
       whole.getRowData() != part.getRowData() || whole.getRowWords() != part.getRowWords() ||
       whole.getType() != part.getType() || whole.getPairedTerms() != part.getPairedTerms() ||
-      whole.getPairedWidth() != part.getPairedWidth())
+      whole.getPairedWidth() != part.getPairedWidth() || whole.getRecipe() != part.getRecipe())
     return std::nullopt;
   const size_t size = part.getData().size();
   for (size_t first = 0; first + size <= whole.getData().size(); first += whole.getRowData())
@@ -104,6 +104,8 @@ void TablePlanner::build(ImplicitLocOpBuilder &builder, TableOp table, int64_t o
   llvm::append_range(numbers, table.getParameters());
   for (int64_t number : numbers)
     arguments.push_back(arith::ConstantIndexOp::create(builder, number));
+  if (auto recipe = table.getRecipe())
+    arguments.push_back(constantWords(builder, "recipe", *recipe));
   callRuntime(builder, symbols, ("hec_table_" + table.getKind()).str(), arguments);
 
   std::optional<uint64_t> terms = table.getPairedTerms();

@@ -19,6 +19,7 @@ constexpr StringLiteral kRules = R"(//
 //   A wider modulus:                          uint64_t[N][limbs], least significant limb first
 //   With --word=32, moduli all up to 2^32:    uint32_t[moduli][N]
 //   NTT form: entry i of a row is a(psi^(2 * bitreverse(i) + 1)), for the root psi of that row.
+//             In a cyclic ring it is a(omega^bitreverse(i)).
 // Buffers are aligned to the size of their words, and are fastest on 64-byte boundaries.
 //
 // Aliasing. Operands may overlap each other, and a result may overlap operands in any way. Results
@@ -107,12 +108,13 @@ public:
     for (auto [ring, withRoots] : needsRoots) {
       auto moduli = map_to_vector(
           ring.getModuli(), [](poly::BigAttr modulus) { return toString(modulus.getValue()); });
-      os << wrap(formatv("//   {0}: N = {1}, {2} ", (*this)[ring], ring.getDegree(),
+      os << wrap(formatv("//   {0}: N = {1}, {2}{3} ", (*this)[ring], ring.getDegree(),
+                         ring.getCyclic() ? "cyclic, " : "",
                          moduli.size() > 1 ? "moduli" : "modulus"),
                  moduli, "", "//     ");
       if (!withRoots) continue;
       auto roots = map_to_vector(ring.getNttRoots(), [](uint64_t root) { return utostr(root); });
-      os << wrap("//     psi = ", roots, "", "//     ");
+      os << wrap(ring.getCyclic() ? "//     omega = " : "//     psi = ", roots, "", "//     ");
     }
   }
 

@@ -1,5 +1,7 @@
 #include "compiler/Math/AuxiliaryPrimes.h"
 
+#include "compiler/Math/Barrett.h"
+#include "compiler/Math/BarrettPrimes.h"
 #include "dialects/Support/Primes.h"
 
 namespace hec {
@@ -16,14 +18,27 @@ uint64_t anyRoot(uint64_t prime, int64_t degree) {
 } // namespace
 
 AuxiliaryPrimes::AuxiliaryPrimes(const Machine &machine, int64_t degree)
-    : degree(degree), ceiling(BigInt(powerOfTwo(machine.width) / machine.headroom).get_ui()) {}
+    : choices(machine.ntt), degree(degree),
+      ceiling(BigInt(powerOfTwo(machine.width) / machine.headroom).get_ui()) {}
+
+std::optional<uint64_t> AuxiliaryPrimes::nextBelow(uint64_t limit) const {
+  const bool lazyBarrett = choices.isLazy() && Barrett::named(choices.reduction);
+  while (std::optional<uint64_t> prime = nttPrimeBelow(limit, ceiling >> kSpreadBits, degree)) {
+    if (lazyBarrett && *prime > Barrett::largestLazy(*prime))
+      limit = Barrett::largestLazy(*prime) + 1;
+    else if (!lazyBarrett && choices.reduction == "barrett" && !needsOneCorrection(*prime))
+      limit = *prime;
+    else
+      return prime;
+  }
+  return std::nullopt;
+}
 
 rns::BasisAttr AuxiliaryPrimes::covering(mlir::MLIRContext *context, const BigInt &magnitude) {
   if (bitLength(magnitude) > kMaxBits) return {};
   const BigInt needed = 4 * magnitude;
   while (products.empty() || products.back() <= needed) {
-    std::optional<uint64_t> next =
-        nttPrimeBelow(primes.empty() ? ceiling : primes.back(), ceiling >> kSpreadBits, degree);
+    std::optional<uint64_t> next = nextBelow(primes.empty() ? ceiling : primes.back());
     if (!next) return {};
     primes.push_back(*next);
     roots.push_back(anyRoot(*next, degree));

@@ -22,6 +22,10 @@ public:
   rns::BasisAttr covering(mlir::MLIRContext *context, const BigInt &magnitude);
 
 private:
+  /// The largest NTT prime below `limit` that suits the chosen reduction.
+  std::optional<uint64_t> nextBelow(uint64_t limit) const;
+
+  NttChoices choices;
   int64_t degree;
   uint64_t ceiling;
   llvm::SmallVector<uint64_t> primes, roots;

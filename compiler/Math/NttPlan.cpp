@@ -1,15 +1,62 @@
 #include "compiler/Math/NttPlan.h"
 
+#include "compiler/Analysis/Kernels.h"
+
 using namespace mlir;
 
 namespace hec {
 
+using kernel::KernelDialect;
+
+NttPlan NttPlan::of(kernel::TransformOp transform, ArrayRef<unsigned> radices) {
+  const unsigned indexBits = transform.getType().getIndexBits();
+  NttPlan plan = {.indexBits = indexBits,
+                  .cyclic = transform->hasAttr(KernelDialect::kCyclic),
+                  .inverse = transform.getScale() != nullptr,
+                  .passes = forwardPasses(machineOf(transform), indexBits, radices)};
+  if (!plan.inverse) return plan;
+  std::ranges::reverse(plan.passes);
+  for (NttPass &pass : plan.passes) std::swap(pass.load, pass.store);
+  return plan;
+}
+
+SmallVector<NttPass, 0> NttPlan::passesOfPart(kernel::TransformOp transform) const {
+  if (auto range = transform->getAttrOfType<DenseI32ArrayAttr>(KernelDialect::kPasses))
+    return SmallVector<NttPass, 0>(ArrayRef(passes).slice(range[0], range[1]));
+  std::optional<ArrayRef<int32_t>> stages = transform.getPlan();
+  if (!stages) return passes;
+  SmallVector<NttPass, 0> part = passesOf(machineOf(transform), transform.getLow(), *stages);
+  if (!inverse) std::ranges::reverse(part);
+  return part;
+}
+
+/// The part of `twiddle` that the ring has, if there is any.
+static std::optional<Twiddle> clipped(Twiddle twiddle, const NttPlan &plan) {
+  BitRange &frequency = twiddle.frequency;
+  frequency.count = std::min(frequency.count, plan.indexBits + !plan.cyclic - frequency.low);
+  if (twiddle.time.count == 0 || frequency.count == 0) return std::nullopt;
+  return twiddle;
+}
+
+std::optional<Twiddle> NttPlan::twiddleOf(const NttPass &pass, unsigned stage) const {
+  if (pass.butterfly == Butterfly::GentlemanSande)
+    return clipped({.time = {0, stage}, .frequency = {stage, 1}, .stage = stage}, *this);
+  return clipped(
+      {.time = {stage, 1}, .frequency = {stage + 1, pass.reach - stage - 1}, .stage = stage},
+      *this);
+}
+
+std::optional<Twiddle> NttPlan::factorsOf(const NttPass &pass) const {
+  return pass.factors ? clipped(*pass.factors, *this) : std::nullopt;
+}
+
 SmallVector<int32_t> planStages(const Machine &machine, unsigned indexBits,
-                                ArrayRef<unsigned> radices) {
+                                ArrayRef<unsigned> radices, unsigned edge) {
   SmallVector<int32_t> plan;
   for (unsigned done = 0; done < indexBits; done += plan.back()) {
     unsigned end = indexBits;
     if (machine.hasThreads() && done < machine.blockBits) end = machine.blockBits;
+    if (done < edge) end = edge;
     if (done < machine.lastStages) end = machine.lastStages;
     const unsigned left = end - done;
     unsigned count = left <= machine.outerStages ? left : machine.innerStages;
@@ -22,8 +69,8 @@ SmallVector<int32_t> planStages(const Machine &machine, unsigned indexBits,
   return plan;
 }
 
-SmallVector<NttPass> passesOf(const Machine &machine, unsigned low, ArrayRef<int32_t> stages) {
-  SmallVector<NttPass> passes;
+SmallVector<NttPass, 0> passesOf(const Machine &machine, unsigned low, ArrayRef<int32_t> stages) {
+  SmallVector<NttPass, 0> passes;
   for (unsigned count : stages) {
     const BitRange own = {low, count};
     // Below the lanes' bits, a pass holds the same words whatever its radix.
@@ -39,8 +86,19 @@ kernel::ArrayType typeBetween(kernel::TransformOp transform, const NttPass &firs
   // It is padded wherever `transpose-layouts` has run.
   const bool padded = cast<kernel::ArrayType>(transform.getInputs()[0].getType()).getPadded() ||
                       transform.getType().getPadded();
-  return transform.getType().with(
-      {.padded = padded, .interleaved = padded && first.held.low == 0 && second.held.low == 0});
+  kernel::Layout layout = {.padded = padded,
+                           .interleaved =
+                               padded && first.held == second.held && first.held.contains(0)};
+  if (!llvm::is_sorted(first.store))
+    layout.order = DenseI32ArrayAttr::get(transform.getContext(), first.store);
+  return transform.getType().with(layout);
+}
+
+void replaceTransform(kernel::TransformOp transform, Value array) {
+  if (Attribute reduced = transform->getAttr(KernelDialect::kReduced))
+    array.getDefiningOp()->setAttr(KernelDialect::kReduced, reduced);
+  transform.replaceAllUsesWith(array);
+  transform.erase();
 }
 
 } // namespace hec

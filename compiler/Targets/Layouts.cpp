@@ -13,6 +13,7 @@ int64_t gapOf(const Machine &machine, kernel::ArrayType type) {
 } // namespace
 
 llvm::SmallVector<unsigned, 20> bitOrder(const Machine &machine, kernel::ArrayType type) {
+  if (type.getOrder()) return llvm::to_vector_of<unsigned, 20>(type.getOrder().asArrayRef());
   auto order = llvm::to_vector<20>(llvm::seq(type.getIndexBits()));
   if (type.getInterleaved())
     std::rotate(order.begin(), order.begin() + machine.lastStages,
@@ -24,7 +25,8 @@ Strides stridesOf(const Machine &machine, kernel::ArrayType type) {
   Strides strides(type.getIndexBits());
   for (auto [rank, bit] : llvm::enumerate(bitOrder(machine, type))) {
     strides[bit] = int64_t{1} << rank;
-    if (bit >= machine.blockBits) strides[bit] += gapOf(machine, type) << (bit - machine.blockBits);
+    if (rank >= machine.blockBits)
+      strides[bit] += gapOf(machine, type) << (rank - machine.blockBits);
   }
   return strides;
 }

@@ -54,8 +54,6 @@ constexpr Machine kCuda = {.lanes = 32,
                            .warps = 8,
                            .matrixRows = 8};
 
-constexpr unsigned kLeastHeadroom = 4;
-
 Machine cudaFor(int64_t degree, bool addsWithCarry) {
   constexpr int64_t kLargestRadix = 32, kLargestSingleKernel = 2048;
   Machine machine = kCuda;
@@ -70,23 +68,33 @@ Machine cudaFor(int64_t degree, bool addsWithCarry) {
   return machine;
 }
 
-} // namespace
-
-Machine Machine::of(Operation *op, int64_t degree) {
-  auto module = isa<ModuleOp>(op) ? cast<ModuleOp>(op) : op->getParentOfType<ModuleOp>();
-  auto target = module->getAttrOfType<StringAttr>(kTarget);
-  if (target && target == "cuda") return cudaFor(degree, module->hasAttr(kCarry));
+Machine machineFor(ModuleOp module, int64_t degree, bool divides) {
+  auto target = module->getAttrOfType<StringAttr>(Machine::kTarget);
+  if (target && target == "cuda") return cudaFor(degree, module->hasAttr(Machine::kCarry));
   Machine machine = !target || target == "avx512" ? kAvx512 : kPortable;
   // The last pass of an NTT transposes a square of lanes.
   if (degree < int64_t{machine.lanes} * machine.lanes) machine = kPortable;
+  // No vector unit divides integers.
+  if (divides) machine = kPortable;
   machine.tile = std::min(machine.tile, degree);
   machine.blockBits = std::min(machine.blockBits, llvm::Log2_64(degree));
   return machine;
 }
 
+} // namespace
+
+Machine Machine::of(Operation *op, int64_t degree) {
+  auto module = isa<ModuleOp>(op) ? cast<ModuleOp>(op) : op->getParentOfType<ModuleOp>();
+  const NttChoices ntt = NttChoices::of(module);
+  Machine machine = machineFor(module, degree, ntt.reduction == "builtin");
+  machine.ntt = ntt;
+  machine.headroom = std::max(machine.headroom, ntt.leastHeadroom());
+  return machine;
+}
+
 mod::ModulusType Machine::arithmeticFor(MLIRContext *context, ArrayRef<uint64_t> moduli) const {
   uint64_t largest = *llvm::max_element(moduli);
-  unsigned bits = powerOfTwo(width) / largest >= kLeastHeadroom ? width : 64;
+  unsigned bits = powerOfTwo(width) / largest >= ntt.leastHeadroom() ? width : 64;
   BigInt room = powerOfTwo(bits) / largest;
   // A few classes, so that nearby primes share kernels.
   constexpr unsigned kAmple = 64;

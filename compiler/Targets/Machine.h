@@ -1,6 +1,7 @@
 // What the passes know about a target.
 #pragma once
 
+#include "compiler/Math/NttChoices.h"
 #include "dialects/Mod/Mod.h"
 
 namespace hec {
@@ -33,6 +34,7 @@ struct Machine {
   int64_t matrixRows = 1;
   /// The words of a wide sum: 3 adds with carry.
   unsigned sumWords = 2;
+  NttChoices ntt = {};
 
   /// The name of the module's attribute that names the target.
   static constexpr llvm::StringLiteral kTarget = "hec.target";

@@ -3,6 +3,7 @@
 
 #include "compiler/Analysis/Kernels.h"
 #include "compiler/Analysis/WordBounds.h"
+#include "compiler/Math/Barrett.h"
 #include "compiler/Passes.h"
 
 using namespace mlir;
@@ -71,6 +72,30 @@ LogicalResult checkColumn(Operation *op, Value table, size_t column, size_t colu
   return success();
 }
 
+/// What a Barrett product takes and gives depends on each modulus's place among those of its
+/// length.
+LogicalResult checkBarrett(kernel::ModulusOp modulus, const Launches &launches) {
+  SmallVector<uint64_t> moduli;
+  for (Value actual : launches.actuals(modulus.getTable()))
+    if (auto known = actual.getDefiningOp<kernel::TableOp>())
+      for (size_t index = 0; index < known.getData().size(); index += kernel::kModulusWords)
+        moduli.push_back(known.getData()[index]);
+  DenseSet<Attribute> seen;
+  for (Operation *user : modulus->getUsers()) {
+    auto op = dyn_cast<mod::MulBarrettOp>(user);
+    if (!op || !seen.insert(op->getAttrDictionary()).second) continue;
+    for (uint64_t q : moduli) {
+      llvm::Expected<unsigned> bound =
+          Barrett{op.getAlpha(), op.getBeta()}.bound(q, modulus.getType().getWidth(), op.getFrom());
+      if (!bound)
+        return refuse(op, "for q = " + Twine(q) + ", " + llvm::toString(bound.takeError()));
+      if (*bound > op.getTo())
+        return refuse(op, "for q = " + Twine(q) + ", it needs another correction");
+    }
+  }
+  return success();
+}
+
 LogicalResult checkReduced(Operation *op, Type type) {
   auto array = dyn_cast<ArrayType>(type);
   return array && array.getBelow() > 1 ? refuse(op, "it needs fully reduced words") : success();
@@ -81,6 +106,7 @@ LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
       .Case<kernel::ViewOp, kernel::PublishOp>(
           [](auto op) { return checkReduced(op, op.getInput().getType()); })
       .Case([&](kernel::ModulusOp op) {
+        if (failed(checkBarrett(op, launches))) return failure();
         return checkColumn(op, op.getTable(), 0, kernel::kModulusWords,
                            op.getType().getCeiling() + 1, launches);
       })

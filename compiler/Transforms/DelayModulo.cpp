@@ -23,6 +23,11 @@ constexpr unsigned kLazy = 2;
 
 Block &bodyOf(Step step) { return step->getRegion(0).front(); }
 
+void drop(mod::ReduceOp reduce) {
+  reduce.replaceAllUsesWith(reduce.getInput());
+  reduce.erase();
+}
+
 void eraseDead(Block &body) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     if (isOpTriviallyDead(&op) && !isa<kernel::ModulusOp>(op)) op.erase();
@@ -81,7 +86,7 @@ public:
     if (runs)
       bounds.setLimit(bodyOf(step).getArgument(1),
                       step.getOutputType().withBelow(kLazy).getLimit());
-    for (Operation &op : bodyOf(step)) makeSafe(&op);
+    for (Operation &op : llvm::make_early_inc_range(bodyOf(step))) makeSafe(&op);
     bool reduced = step->hasAttr(kernel::KernelDialect::kReduced);
     finish(reduced ? 1 : runs ? kLazy : step.getOutputType().getMod().getHeadroom());
   }
@@ -104,6 +109,13 @@ private:
   }
 
   void makeSafe(Operation *op) {
+    if (auto pinned = dyn_cast<mod::ReduceOp>(op)) {
+      pinned.setFrom(bounds.multipleOf(pinned.getInput()));
+      if (pinned.getFrom() <= pinned.getTo()) return drop(pinned);
+    }
+    if (auto barrett = dyn_cast<mod::MulBarrettOp>(op);
+        barrett && bounds.multipleOf(barrett.getInput()) > barrett.getFrom())
+      reduce(barrett.getInput(), op, barrett.getFrom());
     for (;;) {
       if (auto sub = dyn_cast<mod::SubOp>(op)) sub.setLift(bounds.multipleOf(sub.getRhs()));
       if (bounds.derive(op).empty() && !outgrowsMontgomery(op)) return;
@@ -181,10 +193,8 @@ void delay(Step step, unsigned reduceEvery) {
     return step.getOutput().setType(
         step.getOutputType().withBelow(cast<ArrayType>(step.getInputs()[0].getType()).getBelow()));
   Block &body = bodyOf(step);
-  for (auto reduce : llvm::make_early_inc_range(body.getOps<mod::ReduceOp>())) {
-    reduce.replaceAllUsesWith(reduce.getInput());
-    reduce.erase();
-  }
+  for (auto reduce : llvm::make_early_inc_range(body.getOps<mod::ReduceOp>()))
+    if (!reduce.getPinned()) drop(reduce);
   if (auto contract = dyn_cast<kernel::ContractOp>(*step); contract && contract.getChunk())
     widenChunk(contract, std::min(reduceEvery ? reduceEvery : kernel::kMaxSummedTerms,
                                   kernel::kMaxSummedTerms));

@@ -22,11 +22,14 @@ constexpr size_t kMaxRepeatedOperations = 40;
 
 size_t sizeOf(MapOp map) { return map.getBody()->getOperations().size(); }
 
+/// A pass of an NTT may have no stages, and only move words or multiply them.
+bool isPass(MapOp map) { return map.getSpan() || map->hasAttr(kernel::KernelDialect::kLoops); }
+
 bool canFuse(MapOp producer, MapOp consumer) {
-  if (!llvm::all_equal(producer->getUsers()) || (producer.getSpan() && consumer.getSpan()))
+  if (!llvm::all_equal(producer->getUsers()) || (isPass(producer) && isPass(consumer)))
     return false;
-  if (!producer.getSpan() && !consumer.getSpan()) return true;
-  MapOp pass = producer.getSpan() ? producer : consumer;
+  if (!isPass(producer) && !isPass(consumer)) return true;
+  MapOp pass = isPass(producer) ? producer : consumer;
   MapOp elementwise = pass == producer ? consumer : producer;
   // Threads that each hold neighbouring words reach memory in that order through shared memory.
   if (Machine machine = machineOf(pass); machine.hasThreads() &&
@@ -56,12 +59,15 @@ MapOp fuse(MapOp producer, MapOp consumer) {
   SetVector<Value> inputs;
   for (Value input : consumer.getInputs())
     inputs.insert_range(input == producer ? ValueRange(producer.getInputs()) : ValueRange(input));
-  MapOp shape = producer.getSpan() ? producer : consumer;
+  MapOp shape = isPass(producer) ? producer : consumer;
   const unsigned held = 1U << shape.getSpan();
   OpBuilder builder(consumer);
   auto fused = MapOp::create(builder, consumer.getLoc(), consumer.getType(), inputs.getArrayRef(),
                              consumer.getRows(), shape.getRole(), shape.getLow(), shape.getSpan());
   fused->setDiscardableAttrs(consumer->getDiscardableAttrDictionary());
+  for (NamedAttribute own : shape->getDiscardableAttrs())
+    if (own.getName() != kernel::KernelDialect::kReduced)
+      fused->setAttr(own.getName(), own.getValue());
   BodyBuilder body(fused,
                    SmallVector<Type>(inputs.size() * held, fused.getType().getMod().getWordType()));
   DenseMap<Value, SmallVector<Value>> words;
@@ -79,7 +85,7 @@ MapOp fuse(MapOp producer, MapOp consumer) {
 void fuseProducers(MapOp consumer, bool passes) {
   for (size_t index = 0; index < consumer.getInputs().size(); ++index)
     if (auto producer = consumer.getInputs()[index].getDefiningOp<MapOp>();
-        producer && (producer.getSpan() != 0) == passes && canFuse(producer, consumer))
+        producer && isPass(producer) == passes && canFuse(producer, consumer))
       return fuseProducers(fuse(producer, consumer), passes);
 }
 

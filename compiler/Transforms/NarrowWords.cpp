@@ -12,7 +12,7 @@ void hec::narrowWords(mlir::ModuleOp module) {
   replacer.addReplacement([](poly::ElementType ring) {
     if (!ring.fitsWords(kBits)) return ring;
     return poly::ElementType::get(ring.getContext(), ring.getDegree(), ring.getModuli(),
-                                  ring.getRoots(), kBits);
+                                  ring.getRoots(), kBits, ring.getCyclic());
   });
   replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true, /*replaceLocs=*/false,
                                         /*replaceTypes=*/true);

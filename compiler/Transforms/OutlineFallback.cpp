@@ -82,6 +82,7 @@ private:
     BigInt magnitude;
     if (auto ring = dyn_cast<ElementType>(product.getType())) {
       if (ring.hasNtt()) return {};
+      if (ring.getCyclic()) return "a product in a cyclic ring that has no NTT";
       if (ring.getModuli().size() > 1) return "a product in an RNS basis that has no NTT";
       magnitude = ring.getModulus() * ring.getModulus() * degree;
     } else {

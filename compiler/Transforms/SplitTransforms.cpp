@@ -3,6 +3,8 @@
 // - 2d: two, the stages across blocks and those within them;
 // - hybrid: one for the stages within a large block, and one for each other pass;
 // - passes: one for each pass, so that no pass exchanges words through shared memory.
+// That is for `merged`. Any other algorithm takes a kernel for each pass, or for each run of passes
+// that share a loop.
 
 #include "compiler/Analysis/Kernels.h"
 #include "compiler/Math/NttPlan.h"
@@ -62,8 +64,33 @@ bool needsCopy(TransformOp transform) {
                  : !llvm::all_of(array.getUsers(), llvm::IsaPred<kernel::MapOp>);
 }
 
+Value partOf(OpBuilder &builder, TransformOp transform, Value input, ArrayType type) {
+  auto part = cast<TransformOp>(builder.clone(*transform));
+  part.getInputsMutable().assign(input);
+  part.getResult().setType(type);
+  part->removeAttr(kernel::KernelDialect::kReduced);
+  return part;
+}
+
+void splitByPasses(TransformOp transform, ArrayRef<unsigned> radices, StringRef kernels) {
+  const SmallVector<NttPass, 0> passes = NttPlan::of(transform, radices).passes;
+  OpBuilder builder(transform);
+  Value array = transform.getInputs()[0];
+  for (int32_t first = 0, end = 1; first < std::ssize(passes); first = end++) {
+    const IndexBits shared = kernels == "passes" ? IndexBits() : passes[first].sharedLoop;
+    while (end < std::ssize(passes) && !shared.empty() && passes[end].sharedLoop == shared) ++end;
+    array = partOf(builder, transform, array,
+                   end < std::ssize(passes) ? typeBetween(transform, passes[end - 1], passes[end])
+                                            : transform.getType());
+    array.getDefiningOp()->setAttr(kernel::KernelDialect::kPasses,
+                                   builder.getDenseI32ArrayAttr({first, end - first}));
+  }
+  replaceTransform(transform, array);
+}
+
 void split(TransformOp transform, ArrayRef<unsigned> radices, StringRef kernels) {
   const Machine machine = machineOf(transform);
+  if (machine.ntt.algorithm != "merged") return splitByPasses(transform, radices, kernels);
   const ArrayType result = transform.getType();
   const bool inverse = transform.getScale() != nullptr, copies = needsCopy(transform);
   SmallVector<Part> parts = partsOf(machine, result.getIndexBits(), radices, kernels);
@@ -78,22 +105,29 @@ void split(TransformOp transform, ArrayRef<unsigned> radices, StringRef kernels)
     ArrayType type = index + 1 < parts.size()
                          ? typeBetween(transform, lowestPass(part), lowestPass(parts[index + 1]))
                          : result;
-    array = TransformOp::create(builder, transform.getLoc(), type, array, transform.getRows(),
-                                transform.getModuli(), transform.getTwiddles(),
-                                transform.getScale(), transform.getRole(), part.low,
-                                builder.getDenseI32ArrayAttr(part.stages));
+    array = partOf(builder, transform, array, type);
+    auto made = array.getDefiningOp<TransformOp>();
+    if (part.low) made.setLow(part.low);
+    made.setPlan(part.stages);
   }
   if (copies && !inverse) array = copyOf(builder, transform, array, result);
-  array.getDefiningOp()->setDiscardableAttrs(transform->getDiscardableAttrDictionary());
-  transform.replaceAllUsesWith(array);
-  transform.erase();
+  replaceTransform(transform, array);
 }
 
 struct SplitTransforms : impl::SplitTransformsBase<SplitTransforms> {
   using Base::Base;
 
   void runOnOperation() override {
-    getOperation().walk([&](TransformOp transform) { split(transform, *radix, kernels); });
+    const StringRef algorithm = NttChoices::of(getOperation()).algorithm;
+    WalkResult walk = getOperation().walk([&](TransformOp transform) -> WalkResult {
+      if (kernels == "hybrid" && algorithm != "merged")
+        return emitError(transform.getLoc())
+               << "ntt_kernels=hybrid needs the last stages to stay within a block, and ntt="
+               << algorithm << " plans its own loops; use ntt=merged, or another ntt_kernels";
+      split(transform, *radix, kernels);
+      return success();
+    });
+    if (walk.wasInterrupted()) signalPassFailure();
   }
 };
 

@@ -36,6 +36,11 @@ bool isData(Type type) { return !type.isIndex() && !type.isInteger(1) && !isa<Me
 /// Branches and addresses take only indices and booleans, so it is enough that no word becomes one.
 LogicalResult verifyOblivious(func::FuncOp kernel) {
   WalkResult walk = kernel.walk([](Operation *op) {
+    if (isa<mod::MulRemOp>(op)) {
+      emitError(op->getLoc()) << "reduction=builtin would divide secret words, in a time that "
+                                 "depends on them; choose another reduction";
+      return WalkResult::interrupt();
+    }
     if (op->getNumRegions() || llvm::none_of(op->getOperandTypes(), isData) ||
         llvm::all_of(op->getResultTypes(), isData))
       return WalkResult::advance();

@@ -21,6 +21,9 @@ namespace hec::poly {
 /// The degree of a ring element or an integer polynomial.
 int64_t degreeOf(mlir::Type type);
 
+/// Integer polynomials never are.
+bool isCyclic(mlir::Type type);
+
 /// The size at the boundary of a ring element, an i64 or an array of either.
 int64_t boundaryBytes(mlir::Type type);
 

@@ -47,14 +47,18 @@ def Poly_ElementType : TypeDef<Poly_Dialect, "Element"> {
     `!poly.element<16, [97, 193], roots = [28, 8]>`. q is the product of the moduli. Roots are
     listed only where they differ from the smallest ones, so that equal rings are one type.
 
+    `cyclic`, after the roots, makes the ring Z_q[X] / (X^N - 1), whose roots have the order N.
+
     `word = 32`, written last, gives the ring rows of `uint32_t` at the boundary. It needs moduli of
     at most 2^32, and changes no value.
   }];
   let parameters = (ins "int64_t":$degree, ArrayRefParameter<"BigAttr">:$moduli,
-                        ArrayRefParameter<"uint64_t">:$roots, "unsigned":$wordBits);
+                        ArrayRefParameter<"uint64_t">:$roots, "unsigned":$wordBits,
+                        "bool":$cyclic);
   let builders = [TypeBuilder<(ins "int64_t":$degree, "::llvm::ArrayRef<BigAttr>":$moduli,
-                                   "::llvm::ArrayRef<uint64_t>":$roots), [{
-    return $_get($_ctxt, degree, moduli, roots, 64U);
+                                   "::llvm::ArrayRef<uint64_t>":$roots,
+                                   CArg<"bool", "false">:$cyclic), [{
+    return $_get($_ctxt, degree, moduli, roots, 64U, cyclic);
   }]>];
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
@@ -63,9 +67,12 @@ def Poly_ElementType : TypeDef<Poly_Dialect, "Element"> {
     static ElementType getCanonical(::llvm::function_ref<::mlir::InFlightDiagnostic()> emitError,
                                     ::mlir::MLIRContext *context, int64_t degree,
                                     ::llvm::ArrayRef<BigAttr> moduli,
-                                    ::llvm::ArrayRef<uint64_t> roots, unsigned wordBits = 64);
+                                    ::llvm::ArrayRef<uint64_t> roots, unsigned wordBits = 64,
+                                    bool cyclic = false);
     BigInt getModulus() const;
-    /// Whether every modulus is a prime = 1 mod 2N, below 2^64.
+    /// The order of the NTT's roots: 2N, or N in a cyclic ring.
+    int64_t getRootOrder() const;
+    /// Whether every modulus is a prime = 1 mod that order, below 2^64.
     bool hasNtt() const;
     /// Whether the boundary layout is [moduli][N], and not [N][limbs].
     bool hasRows() const;
@@ -73,7 +80,7 @@ def Poly_ElementType : TypeDef<Poly_Dialect, "Element"> {
     bool fitsWords(unsigned bits) const;
     /// The moduli or limbs of one coefficient at the boundary.
     int64_t getWordsPerCoefficient() const;
-    /// The primitive 2N-th root of each modulus, named or smallest. Needs `hasNtt()`.
+    /// The primitive root of each modulus, named or smallest. Needs `hasNtt()`.
     ::llvm::SmallVector<uint64_t> getNttRoots() const;
   }];
 }
@@ -110,7 +117,7 @@ class Poly_BinaryOp<string mnemonic, string about>
 
 def Poly_AddOp : Poly_BinaryOp<"add", "the sum">;
 def Poly_SubOp : Poly_BinaryOp<"sub", "the difference">;
-def Poly_MulOp : Poly_BinaryOp<"mul", "the negacyclic product">;
+def Poly_MulOp : Poly_BinaryOp<"mul", "the product, which is negacyclic unless its ring is cyclic">;
 
 def Poly_ScaleOp : Poly_Op<"scale", [SameOperandsAndResultType]> {
   let summary = "the product with a compile-time integer; -1 negates";

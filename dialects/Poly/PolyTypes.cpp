@@ -28,14 +28,16 @@ bool fitsWord(const BigInt &modulus, int64_t bits = kWordBits) {
   return bitLength(modulus - 1) <= bits;
 }
 
-bool isNttPrime(BigAttr modulus, int64_t degree) {
+int64_t rootOrder(int64_t degree, bool cyclic) { return cyclic ? degree : 2 * degree; }
+
+bool isNttPrime(BigAttr modulus, int64_t order) {
   const BigInt &value = modulus.getValue();
-  return value.fits_ulong_p() && value.get_ui() % (2 * degree) == 1 && isPrime(value.get_ui());
+  return value.fits_ulong_p() && value.get_ui() % order == 1 && isPrime(value.get_ui());
 }
 
-SmallVector<uint64_t> smallestRoots(int64_t degree, ArrayRef<BigAttr> moduli) {
+SmallVector<uint64_t> smallestRoots(int64_t order, ArrayRef<BigAttr> moduli) {
   return llvm::map_to_vector(
-      moduli, [&](BigAttr prime) { return smallestRoot(prime.getValue().get_ui(), degree); });
+      moduli, [&](BigAttr prime) { return smallestRoot(prime.getValue().get_ui(), order / 2); });
 }
 
 LogicalResult verifyDegree(EmitError emitError, int64_t degree) {
@@ -64,20 +66,20 @@ LogicalResult verifyModuli(EmitError emitError, ArrayRef<BigAttr> moduli) {
   return success();
 }
 
-LogicalResult verifyRoots(EmitError emitError, int64_t degree, ArrayRef<BigAttr> moduli,
+LogicalResult verifyRoots(EmitError emitError, int64_t order, ArrayRef<BigAttr> moduli,
                           ArrayRef<uint64_t> roots) {
   if (roots.size() != moduli.size())
     return emitError() << "expected one root for each of the " << moduli.size() << " moduli, got "
                        << roots.size();
   for (auto [modulus, root] : llvm::zip(moduli, roots)) {
-    if (!isNttPrime(modulus, degree))
-      return emitError() << "roots need primes = 1 mod " << 2 * degree << ", and "
+    if (!isNttPrime(modulus, order))
+      return emitError() << "roots need primes = 1 mod " << order << ", and "
                          << toString(modulus.getValue()) << " is not one";
     uint64_t prime = modulus.getValue().get_ui();
-    if (root >= prime || powMod(root, degree, prime) != prime - 1)
-      return emitError() << root << " is not a primitive root of unity of order " << 2 * degree
+    if (root >= prime || powMod(root, order / 2, prime) != prime - 1)
+      return emitError() << root << " is not a primitive root of unity of order " << order
                          << " modulo " << prime << "; the smallest is "
-                         << smallestRoot(prime, degree);
+                         << smallestRoot(prime, order / 2);
   }
   return success();
 }
@@ -115,10 +117,11 @@ void BigAttr::print(AsmPrinter &printer) const {
 
 ElementType ElementType::getCanonical(EmitError emitError, MLIRContext *context, int64_t degree,
                                       ArrayRef<BigAttr> moduli, ArrayRef<uint64_t> roots,
-                                      unsigned wordBits) {
-  if (failed(verify(emitError, degree, moduli, roots, wordBits))) return {};
-  if (!roots.empty() && llvm::equal(roots, smallestRoots(degree, moduli))) roots = {};
-  return get(context, degree, moduli, roots, wordBits);
+                                      unsigned wordBits, bool cyclic) {
+  if (failed(verify(emitError, degree, moduli, roots, wordBits, cyclic))) return {};
+  if (!roots.empty() && llvm::equal(roots, smallestRoots(rootOrder(degree, cyclic), moduli)))
+    roots = {};
+  return get(context, degree, moduli, roots, wordBits, cyclic);
 }
 
 Type ElementType::parse(AsmParser &parser) {
@@ -143,13 +146,15 @@ Type ElementType::parse(AsmParser &parser) {
       return {};
     hasMore = succeeded(parser.parseOptionalComma());
   }
+  const bool cyclic = hasMore && succeeded(parser.parseOptionalKeyword("cyclic"));
+  if (cyclic) hasMore = succeeded(parser.parseOptionalComma());
   unsigned wordBits = kWordBits;
   if (hasMore &&
       (parser.parseKeyword("word") || parser.parseEqual() || parser.parseInteger(wordBits)))
     return {};
   if (parser.parseGreater()) return {};
   return getCanonical([&] { return parser.emitError(start); }, parser.getContext(), degree, moduli,
-                      roots, wordBits);
+                      roots, wordBits, cyclic);
 }
 
 void ElementType::print(AsmPrinter &printer) const {
@@ -162,16 +167,18 @@ void ElementType::print(AsmPrinter &printer) const {
     llvm::interleaveComma(getRoots(), printer);
     printer << ']';
   }
+  if (getCyclic()) printer << ", cyclic";
   if (getWordBits() != kWordBits) printer << ", word = " << getWordBits();
   printer << '>';
 }
 
 LogicalResult ElementType::verify(EmitError emitError, int64_t degree, ArrayRef<BigAttr> moduli,
-                                  ArrayRef<uint64_t> roots, unsigned wordBits) {
+                                  ArrayRef<uint64_t> roots, unsigned wordBits, bool cyclic) {
   if (failed(verifyDegree(emitError, degree)) || failed(verifyModuli(emitError, moduli)) ||
       failed(verifyWord(emitError, moduli, wordBits)))
     return failure();
-  return roots.empty() ? success() : verifyRoots(emitError, degree, moduli, roots);
+  return roots.empty() ? success()
+                       : verifyRoots(emitError, rootOrder(degree, cyclic), moduli, roots);
 }
 
 BigInt ElementType::getModulus() const {
@@ -180,8 +187,11 @@ BigInt ElementType::getModulus() const {
   return product;
 }
 
+int64_t ElementType::getRootOrder() const { return rootOrder(getDegree(), getCyclic()); }
+
 bool ElementType::hasNtt() const {
-  return llvm::all_of(getModuli(), [&](BigAttr prime) { return isNttPrime(prime, getDegree()); });
+  return llvm::all_of(getModuli(),
+                      [&](BigAttr prime) { return isNttPrime(prime, getRootOrder()); });
 }
 
 bool ElementType::hasRows() const { return fitsWord(getModuli().front().getValue()); }
@@ -197,7 +207,7 @@ int64_t ElementType::getWordsPerCoefficient() const {
 
 SmallVector<uint64_t> ElementType::getNttRoots() const {
   assert(hasNtt() && "only NTT primes have roots");
-  return getRoots().empty() ? smallestRoots(getDegree(), getModuli())
+  return getRoots().empty() ? smallestRoots(getRootOrder(), getModuli())
                             : SmallVector<uint64_t>(getRoots());
 }
 
@@ -215,6 +225,11 @@ LogicalResult ArrayType::verify(EmitError emitError, Type elementType, int64_t s
 int64_t poly::degreeOf(Type type) {
   if (auto ring = dyn_cast<ElementType>(type)) return ring.getDegree();
   return cast<IntType>(type).getDegree();
+}
+
+bool poly::isCyclic(Type type) {
+  auto ring = dyn_cast<ElementType>(type);
+  return ring && ring.getCyclic();
 }
 
 int64_t poly::boundaryBytes(Type type) {

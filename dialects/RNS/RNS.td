@@ -25,7 +25,8 @@ def RNS_Dialect : Dialect {
 
 def RNS_BasisAttr : AttrDef<RNS_Dialect, "Basis"> {
   let mnemonic = "basis";
-  let summary = "odd moduli below 2^62, and their 2N-th roots if they have an NTT";
+  let summary = "odd moduli below 2^62, and their roots if they have an NTT";
+  let description = "The roots have the order 2N, or N for the rows of a cyclic ring.";
   let parameters = (ins ArrayRefParameter<"uint64_t">:$moduli,
                         OptionalArrayRefParameter<"uint64_t">:$roots);
   let assemblyFormat = "`<` `[` $moduli `]` (`roots` `[` $roots^ `]`)? `>`";

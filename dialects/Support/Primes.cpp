@@ -66,6 +66,7 @@ std::optional<uint64_t> nttPrimeBelow(uint64_t ceiling, uint64_t floor, int64_t 
 }
 
 uint64_t smallestRoot(uint64_t prime, int64_t degree) {
+  if (degree == 1) return prime - 1;
   thread_local std::map<std::pair<uint64_t, int64_t>, uint64_t> known;
   auto [entry, isNew] = known.try_emplace({prime, degree}, prime);
   if (!isNew) return entry->second;

@@ -10,6 +10,11 @@ inline uint64_t mulMod(uint64_t a, uint64_t b, uint64_t modulus) {
   return static_cast<uint64_t>(static_cast<__uint128_t>(a) * b % modulus);
 }
 
+/// Shoup's companion of a factor.
+inline uint64_t companionOf(uint64_t factor, uint64_t modulus, unsigned width) {
+  return static_cast<uint64_t>((static_cast<__uint128_t>(factor) << width) / modulus);
+}
+
 uint64_t powMod(uint64_t base, uint64_t exponent, uint64_t modulus);
 
 /// Needs `value` coprime to `modulus`.

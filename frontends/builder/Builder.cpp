@@ -25,8 +25,12 @@ llvm::StringRef nameOf(Lift kind) {
   llvm_unreachable("unknown lift");
 }
 
+constexpr llvm::StringLiteral kMixesCyclic =
+    "one is taken modulo X^N - 1 and the other modulo X^N + 1";
+
 llvm::StringRef remedyForMismatch(mlir::Type lhs, mlir::Type rhs) {
   if (poly::degreeOf(lhs) != poly::degreeOf(rhs)) return "their degrees must agree";
+  if (poly::isCyclic(lhs) != poly::isCyclic(rhs)) return kMixesCyclic;
   if (isa<poly::IntType>(lhs) || isa<poly::IntType>(rhs))
     return "reduce the integer polynomial with R(z), or lift the element with centered(a)";
   return "bring both into one ring with R(a) or R(centered(a))";
@@ -96,8 +100,8 @@ Value Builder::sequence(std::vector<Value> items, bool isTuple) const {
   return sequence;
 }
 
-poly::ElementType Builder::ring(const Value &degree, const Value &moduli,
-                                const Value &roots) const {
+poly::ElementType Builder::ring(const Value &degree, const Value &moduli, const Value &roots,
+                                bool cyclic) const {
   auto oneOrMany = [](const Value &value) {
     const auto *sequence = value.as<Sequence>();
     return sequence ? llvm::ArrayRef(sequence->items) : llvm::ArrayRef(value);
@@ -118,7 +122,7 @@ poly::ElementType Builder::ring(const Value &degree, const Value &moduli,
   mlir::ScopedDiagnosticHandler capture(
       context(), [&](mlir::Diagnostic &diagnostic) { problem = diagnostic.str(); });
   auto ring = poly::ElementType::getCanonical([&] { return mlir::emitError(here); }, context(),
-                                              checkedDegree, basis, words);
+                                              checkedDegree, basis, words, /*wordBits=*/64, cyclic);
   if (!ring) fail("{0}", problem);
   return ring;
 }
@@ -209,6 +213,10 @@ Value Builder::lift(Lift kind, const Value &element) {
   if (!input)
     fail("{0} takes a ring element, not {1}{2}", nameOf(kind), describe(element),
          element.asPolynomial() ? "; reduce it first with R(z)" : "");
+  if (poly::isCyclic(input.getType()))
+    fail("{0} cannot lift an element of a cyclic ring, since integer polynomials are taken modulo "
+         "X^N + 1",
+         nameOf(kind));
   if (kind == Lift::Centered) return create<poly::CenteredOp>(input);
   if (kind == Lift::Unsigned) return create<poly::UnsignedOp>(input);
   return create<poly::FastLiftOp>(input);
@@ -223,6 +231,10 @@ mlir::Value Builder::reduce(poly::ElementType ring, const Value &value) {
   if (!input) refuse("a ring takes a polynomial or an integer");
   if (input.getType() == ring) return input;
   if (poly::degreeOf(input.getType()) != ring.getDegree()) refuse("their degrees must agree");
+  // A constant is only a list of coefficients.
+  const bool isConstant = isa<poly::IntType>(input.getType()) && input.getDefiningOp() &&
+                          input.getDefiningOp()->getNumOperands() == 0;
+  if (ring.getCyclic() != poly::isCyclic(input.getType()) && !isConstant) refuse(kMixesCyclic);
   auto from = dyn_cast<poly::ElementType>(input.getType());
   if (from && from.getModulus() % ring.getModulus() != 0)
     refuse("the new modulus does not divide the old, so lift it first with centered(a) or "
@@ -249,6 +261,8 @@ template <typename Op>
 Value Builder::permute(llvm::StringRef name, const Value &polynomial, const Value &amount) {
   mlir::Value input = polynomial.asPolynomial();
   if (!input) fail("{0} takes a polynomial, not {1}", name, describe(polynomial));
+  if (poly::isCyclic(input.getType()))
+    fail("{0} is defined modulo X^N + 1, and this is an element of a cyclic ring", name);
   if (mlir::Value given = amount.asRunTimeInt()) return create<Op>(input, given);
   std::optional<BigInt> known = amount.asInteger();
   if (!known) fail("{0} takes an integer as its second argument, not {1}", name, describe(amount));

@@ -82,7 +82,8 @@ public:
   Value sequence(std::vector<Value> items, bool isTuple) const;
 
   /// `moduli` and `roots` are each an integer or a list; `roots` may be nothing.
-  poly::ElementType ring(const Value &degree, const Value &moduli, const Value &roots = {}) const;
+  poly::ElementType ring(const Value &degree, const Value &moduli, const Value &roots = {},
+                         bool cyclic = false) const;
 
   // One operand is a polynomial. The other is one of the same type, or an integer of either kind.
   Value add(const Value &lhs, const Value &rhs);

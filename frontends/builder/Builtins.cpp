@@ -187,9 +187,13 @@ public:
 };
 
 void definePolynomialBuiltins(Table &table) {
-  table.define(
-      "Ring", {"N", "q", "roots"},
-      [](Builder &builder, Values a) -> Value { return builder.ring(a[0], a[1], a[2]); }, Value());
+  Builtin &ring =
+      table.define("Ring", {"N", "q", "roots", "cyclic"}, [](Builder &builder, Values a) -> Value {
+        if (!a[3].as<bool>()) builder.fail("'cyclic' is true or false, not {0}", describe(a[3]));
+        return builder.ring(a[0], a[1], a[2], *a[3].as<bool>());
+      });
+  ring.parameters[2].fallback = Value();
+  ring.parameters[3].fallback = Value(false);
   table.define("primes", {"N", "bits", "avoid"}, primes, Value());
   table.define("centered", {"a"}, lift<Lift::Centered>);
   table.define("unsigned", {"a"}, lift<Lift::Unsigned>);

@@ -131,7 +131,7 @@ void Export::collectLeaves(const Value &type, Leaf leaf, std::vector<Leaf> &leav
   if (leaf.ntt && !type.asRing().hasNtt())
     builder.fail("{0} has no NTT, which needs every modulus to be a prime = 1 mod {1}; remove "
                  "'ntt', or take the moduli from primes(N, [bits...])",
-                 spell(type), 2 * type.asRing().getDegree());
+                 spell(type), type.asRing().getRootOrder());
   leaf.item = *type.as<mlir::Type>();
   leaves.push_back(std::move(leaf));
 }

@@ -41,6 +41,7 @@ std::string spellRing(poly::ElementType ring) {
   if (moduli.size() > 1) basis = "[" + basis + "]";
   if (!ring.getRoots().empty())
     basis += formatv(", roots=[{0}]", llvm::iterator_range(ring.getRoots()));
+  if (ring.getCyclic()) basis += ", cyclic=true";
   return formatv("Ring({0}, {1})", ring.getDegree(), basis);
 }
 

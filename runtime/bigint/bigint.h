@@ -27,7 +27,7 @@ void hec_big_load_rows(hec_context *context, int64_t result, const uint64_t *wor
 void hec_big_store_rows(hec_context *context, int64_t input, uint64_t *words, int64_t offset,
                         const uint64_t *moduli, int64_t count);
 
-// The same, with each row in NTT form.
+// The same, with each row in NTT form. A root of order N, not 2N, is that of a cyclic ring.
 void hec_big_load_ntt(hec_context *context, int64_t result, const uint64_t *words, int64_t offset,
                       int64_t degree, const uint64_t *moduli, int64_t count, const uint64_t *roots);
 void hec_big_store_ntt(hec_context *context, int64_t input, uint64_t *words, int64_t offset,
@@ -54,6 +54,9 @@ void hec_big_scalar(hec_context *context, int64_t result, int64_t degree, uint64
 void hec_big_add(hec_context *context, int64_t result, int64_t lhs, int64_t rhs);
 void hec_big_sub(hec_context *context, int64_t result, int64_t lhs, int64_t rhs);
 void hec_big_mul(hec_context *context, int64_t result, int64_t lhs, int64_t rhs);
+
+// Modulo X^N - 1.
+void hec_big_mul_cyclic(hec_context *context, int64_t result, int64_t lhs, int64_t rhs);
 
 void hec_big_scale(hec_context *context, int64_t result, int64_t input, const uint64_t *factor,
                    int64_t size);

@@ -40,13 +40,19 @@ static uint64_t *reversed_powers(hec_context *context, uint64_t root, int64_t de
   return powers;
 }
 
+// The factors of X^N - 1 are powers of a root of order N, and each level takes them from the start.
+static bool is_cyclic(uint64_t root, int64_t degree, uint64_t prime) {
+  return pow_mod(root, (uint64_t)degree, prime) == 1;
+}
+
 // Splits X^2h - w^2 into X^h - w and X^h + w, until the factors are linear.
 static void evaluate(hec_context *context, uint64_t *row, int64_t degree, uint64_t prime,
                      uint64_t root) {
-  uint64_t *powers = reversed_powers(context, root, degree, prime);
+  const bool cyclic = is_cyclic(root, degree, prime);
+  uint64_t *powers = reversed_powers(context, root, degree >> cyclic, prime);
   for (int64_t half = degree / 2; powers && half >= 1; half /= 2) {
     for (int64_t start = 0; start < degree; start += 2 * half) {
-      uint64_t w = powers[(degree + start) / (2 * half)];
+      uint64_t w = powers[((cyclic ? 0 : degree) + start) / (2 * half)];
       for (int64_t i = start; i < start + half; ++i) {
         uint64_t product = mul_mod(row[i + half], w, prime);
         row[i + half] = sub_mod(row[i], product, prime);
@@ -59,10 +65,12 @@ static void evaluate(hec_context *context, uint64_t *row, int64_t degree, uint64
 
 static void interpolate(hec_context *context, uint64_t *row, int64_t degree, uint64_t prime,
                         uint64_t root) {
-  uint64_t *powers = reversed_powers(context, pow_mod(root, prime - 2, prime), degree, prime);
+  const bool cyclic = is_cyclic(root, degree, prime);
+  uint64_t *powers =
+      reversed_powers(context, pow_mod(root, prime - 2, prime), degree >> cyclic, prime);
   for (int64_t half = 1; powers && half < degree; half *= 2) {
     for (int64_t start = 0; start < degree; start += 2 * half) {
-      uint64_t w = powers[(degree + start) / (2 * half)];
+      uint64_t w = powers[((cyclic ? 0 : degree) + start) / (2 * half)];
       for (int64_t i = start; i < start + half; ++i) {
         uint64_t difference = sub_mod(row[i], row[i + half], prime);
         row[i] = add_mod(row[i], row[i + half], prime);

@@ -1,4 +1,4 @@
-// The negacyclic product by Kronecker substitution at two points. With x = 2^(32 * width), the
+// The product by Kronecker substitution at two points. With x = 2^(32 * width), the
 // products a(x) b(x) and a(-x) b(-x) are half as long as a single one would be, and run on two
 // threads. Their sum and difference hold the even and the odd coefficients, `width` limbs apart.
 #include "bigint/slots.h"
@@ -54,8 +54,8 @@ static void evaluate(mpz_t values[2], const hec_big_poly *poly, mp_size_t width)
   butterfly(values);
 }
 
-// The signed digits of `packed` are the product's terms of one parity. X^N is -1.
-static void unpack(hec_big_poly *out, mpz_srcptr packed, mp_size_t width, int parity) {
+// The signed digits of `packed` are the product's terms of one parity. X^N is -1, or 1 if `cyclic`.
+static void unpack(hec_big_poly *out, mpz_srcptr packed, mp_size_t width, int parity, bool cyclic) {
   mp_bitcnt_t bits = (mp_bitcnt_t)width * GMP_NUMB_BITS;
   mp_size_t size = (mp_size_t)mpz_size(packed);
   mpz_t digit, radix, view;
@@ -73,7 +73,7 @@ static void unpack(hec_big_poly *out, mpz_srcptr packed, mp_size_t width, int pa
     if (carry) mpz_sub(digit, digit, radix);
     int64_t power = 2 * i + parity;
     mpz_ptr sum = out->coefficients[power % out->degree];
-    bool negated = (power >= out->degree) != (mpz_sgn(packed) < 0);
+    bool negated = (!cyclic && power >= out->degree) != (mpz_sgn(packed) < 0);
     (negated ? mpz_sub : mpz_add)(sum, sum, digit);
   }
   mpz_clears(digit, radix, NULL);
@@ -85,7 +85,7 @@ static void multiply(const hec_argument *arguments, int64_t first, int64_t last,
   for (int64_t i = first; i < last; ++i) mpz_mul(left[i], left[i], right[i]);
 }
 
-void hec_big_mul(hec_context *context, int64_t result, int64_t lhs, int64_t rhs) {
+static void product(hec_context *context, int64_t result, int64_t lhs, int64_t rhs, bool cyclic) {
   const hec_big_poly *a = hec_big_get(context, lhs), *b = hec_big_get(context, rhs);
   hec_big_poly *out = hec_big_new_like(context, result, a);
   if (!out) return;
@@ -102,7 +102,15 @@ void hec_big_mul(hec_context *context, int64_t result, int64_t lhs, int64_t rhs)
   butterfly(left);
   for (int parity = 0; parity < 2; ++parity) {
     mpz_tdiv_q_2exp(left[parity], left[parity], parity ? 1 + log_x(width) : 1);
-    unpack(out, left[parity], width, parity);
+    unpack(out, left[parity], width, parity, cyclic);
     mpz_clear(left[parity]);
   }
+}
+
+void hec_big_mul(hec_context *context, int64_t result, int64_t lhs, int64_t rhs) {
+  product(context, result, lhs, rhs, false);
+}
+
+void hec_big_mul_cyclic(hec_context *context, int64_t result, int64_t lhs, int64_t rhs) {
+  product(context, result, lhs, rhs, true);
 }

@@ -160,6 +160,40 @@ void hec_table_twiddles(hec_context *context, void *table, const uint64_t *data,
   }
 }
 
+enum { HEC_FACTOR_DATA = 5, HEC_DIGIT_BITS = 9, HEC_DIGITS = 1 << HEC_DIGIT_BITS };
+
+void hec_table_factors(hec_context *context, void *table, const uint64_t *data, int64_t count,
+                       int64_t row_words, int64_t word_bits, int64_t index_bits, int64_t width,
+                       const uint64_t *recipe) {
+  (void)context;
+  for (int64_t row = 0; row < count / HEC_FACTOR_DATA; ++row, data += HEC_FACTOR_DATA) {
+    const uint64_t prime = data[0];
+    // An exponent has two digits.
+    uint64_t low[HEC_DIGITS + 1] = {1}, high[HEC_DIGITS] = {data[2]};
+    for (int i = 1; i <= HEC_DIGITS; ++i) low[i] = mul_mod(low[i - 1], data[1], prime);
+    for (int i = 1; i < HEC_DIGITS; ++i) high[i] = mul_mod(high[i - 1], low[HEC_DIGITS], prime);
+    put(table, word_bits, row * row_words, data[3]);
+    put(table, word_bits, row * row_words + 1, data[4]);
+    const uint64_t *section = recipe + 1;
+    for (uint64_t left = recipe[0]; left > 0; --left, section += 5 + 2 * section[2]) {
+      const int64_t first = row * row_words + (int64_t)section[0], size = INT64_C(1) << section[2];
+      for (int64_t i = 0; i < size; ++i) {
+        uint64_t time = section[3], frequency = section[4];
+        for (uint64_t bits = (uint64_t)i; bits; bits &= bits - 1) {
+          time += section[5 + 2 * __builtin_ctzll(bits)];
+          frequency += section[6 + 2 * __builtin_ctzll(bits)];
+        }
+        const uint64_t exponent = time * frequency % (UINT64_C(2) << index_bits);
+        uint64_t entry = mul_mod(low[exponent % HEC_DIGITS], high[exponent / HEC_DIGITS], prime);
+        if (section[1]) entry = (entry + entry % 2 * prime) / 2;
+        put(table, word_bits, first + i, entry);
+        if (width)
+          put(table, word_bits, first + size + i, (uint64_t)(((hec_wide64)entry << width) / prime));
+      }
+    }
+  }
+}
+
 void hec_copy(hec_context *context, void *to, const void *from, int64_t bytes) {
   (void)context;
   memmove(to, from, (size_t)bytes);

@@ -37,6 +37,15 @@ void hec_table_twiddles(hec_context *context, void *table, const uint64_t *data,
                         int64_t row_words, int64_t word_bits, int64_t index_bits, int64_t width,
                         int64_t last_stages, int64_t lanes);
 
+// The twiddles of any plan. A row of data is a prime, a root, the word that stands for 1, and the
+// two words that open the row. `recipe` counts the sections and then lists them. Each is its first
+// word, whether its entries are halved, its number of address bits, and a pair (t, f) for entry 0
+// and for each bit. An entry is root^(T * F), where T and F are the sums over its pairs. Unless
+// `width` is 0, a section's companions follow it.
+void hec_table_factors(hec_context *context, void *table, const uint64_t *data, int64_t count,
+                       int64_t row_words, int64_t word_bits, int64_t index_bits, int64_t width,
+                       const uint64_t *recipe);
+
 // For a result that is an operand, or another result.
 void hec_copy(hec_context *context, void *to, const void *from, int64_t bytes);
 

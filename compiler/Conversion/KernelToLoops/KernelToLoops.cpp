@@ -32,8 +32,13 @@ public:
     placeLocals(builder, loops);
     for (ArrayRef<Step> rest = steps; !rest.empty();) {
       const unsigned phase = phases[rest.front()];
-      ArrayRef<Step> own = rest.take_while([&](Step step) { return phases[step] == phase; });
-      emitPhase(builder, own, tileBitsOf(phase));
+      const Bits shared = machine.hasThreads() ? Bits() : sharedLoopOf(rest.front());
+      ArrayRef<Step> own = rest.take_while([&](Step step) {
+        return phases[step] == phase && (machine.hasThreads() || sharedLoopOf(step) == shared);
+      });
+      Bits inside = tileBitsOf(phase);
+      llvm::erase_if(inside, [&](unsigned bit) { return llvm::is_contained(shared, bit); });
+      emitPhase(builder, own, inside);
       rest = rest.drop_front(own.size());
     }
     func::ReturnOp::create(builder);
@@ -41,12 +46,15 @@ public:
   }
 
 private:
-  /// Odd phases work within a block; even ones hold the passes that reach across blocks.
+  /// Odd phases work within a block; even ones hold the passes that reach across blocks, and those
+  /// whose plan has chosen their loops.
   void orderByPhase() {
     for (Step step : steps) {
       auto map = dyn_cast<kernel::MapOp>(*step);
-      const unsigned parity =
-          !map || machine.hasThreads() || map.getLow() + map.getSpan() <= machine.blockBits;
+      const bool planned =
+          step->hasAttr(KernelDialect::kLoops) || step->hasAttr(KernelDialect::kSharedLoop);
+      const unsigned parity = !map || machine.hasThreads() ||
+                              (!planned && map.getLow() + map.getSpan() <= machine.blockBits);
       unsigned phase = 0;
       for (Value input : step.getInputs())
         phase = std::max(phase, phases.lookup(input.getDefiningOp()));
@@ -180,10 +188,12 @@ private:
                 ArrayRef(place.strides).drop_front(shuffled) &&
             cast<ArrayType>(slot.arrays.back().getType()).getWord() ==
                 step.getOutputType().getWord();
-        bool free = byResidue && (last == number || (!withinTile && last < number &&
-                                                     phases[steps[last]] == phases[step]))
-                        ? sameOrder
-                        : last < number;
+        // Steps that take turns on each tile overwrite what later tiles have yet to read.
+        const bool takesTurns = !withinTile && last < number &&
+                                phases[steps[last]] == phases[step] &&
+                                (phases[step] % 2 || step->hasAttr(KernelDialect::kSharedLoop));
+        bool free = byResidue && (last == number || takesTurns) ? sameOrder : last < number;
+        free &= last != number || !step->hasAttr(KernelDialect::kApart);
         if (slot.withinTile == withinTile && free &&
             (!chosen || last > lastReaderOf(chosen->arrays.back())))
           chosen = &slot;

@@ -75,6 +75,11 @@ void LoopBuilder::forEach(StringRef over, const Position &outer, const Bits &bit
     if (runs.empty() || runs.back().back() + 1 != bit) runs.emplace_back();
     runs.back().push_back(bit);
   }
+  forEachRun(over, outer, runs, body, rows);
+}
+
+void LoopBuilder::forEachRun(StringRef over, const Position &outer, SmallVector<Bits, 2> runs,
+                             function_ref<void(const Position &)> body, Value rows) {
   if (runs.empty()) runs.emplace_back();
   std::ranges::reverse(runs);
   Values counts;
@@ -106,6 +111,21 @@ void LoopBuilder::forEachItem(const Position &tile, Bits bits,
         body(item);
       },
       rows);
+}
+
+void LoopBuilder::forEachItemOf(kernel::MapOp map, const Position &tile, const Bits &inside,
+                                function_ref<void(const Position &)> body) {
+  Bits bits = itemBitsOf(machine, map, inside);
+  SmallVector<Bits, 2> loops = plannedLoopsOf(map, inside);
+  if (loops.empty()) return forEachItem(tile, bits, body);
+  bits.truncate(machine.laneBits());
+  for (Bits &loop : loops)
+    llvm::erase_if(loop, [&](unsigned bit) { return llvm::is_contained(bits, bit); });
+  llvm::erase(loops, Bits());
+  forEachRun("items", tile, loops, [&](Position item) {
+    item.fields.push_back({lane, bits});
+    body(item);
+  });
 }
 
 Value LoopBuilder::offset(const Position &position, const Strides &strides, int64_t first) {
@@ -189,6 +209,15 @@ LoopBuilder::Values LoopBuilder::lowerBodyOp(Operation *operation, IRMapping &ma
         Value kept = min(sub(captures.lookup(op.getBits()), mul(row, limb)), index(limb));
         Value ones = word(op.getType(), llvm::maskTrailingOnes<uint64_t>(width));
         return {arith::ShRUIOp::create(*this, ones, toWord(sub(index(width), kept), op.getType()))};
+      })
+      .Case([&](kernel::FactorOp op) -> Values {
+        const Strides strides(op.getStrides());
+        const unsigned low = cast<kernel::MapOp>(op->getParentOp()).getLow();
+        Value shared =
+            add(mul(row, static_cast<int64_t>(op.getPitch())), offset({position.fields}, strides));
+        Value own = offset({.fields = {}, .fixed = uint64_t{op.getWord()} << low}, strides,
+                           static_cast<int64_t>(op.getFirst()));
+        return {lookup(op.getTable(), add(shared, own))};
       })
       .Case([&](kernel::TwiddleOp op) {
         return twiddle(op, mapping.lookup(op.getModulus()), position);

@@ -71,6 +71,12 @@ private:
   Value toWord(Value value, mlir::Type type);
   Values loop(llvm::StringRef name, Value first, Value last, int64_t step, mlir::ValueRange initial,
               LoopBody body);
+  /// The same as `forEach`, with a loop for each of `runs`, from the innermost out.
+  void forEachRun(llvm::StringRef over, const Position &outer, llvm::SmallVector<Bits, 2> runs,
+                  llvm::function_ref<void(const Position &)> body, Value rows = nullptr);
+  /// In the loops that the map's plan names, if it does.
+  void forEachItemOf(kernel::MapOp map, const Position &tile, const Bits &inside,
+                     llvm::function_ref<void(const Position &)> body);
   /// Gives the lowest of `bits` to the lanes and runs `body` for each value of the others.
   void forEachItem(const Position &tile, Bits bits, llvm::function_ref<void(const Position &)> body,
                    Value rows = nullptr);

@@ -25,7 +25,7 @@ void LoopBuilder::emitMap(kernel::MapOp op, const Position &tile, const Bits &in
     return machine.hasVectors() && span && place.strides[low] == 1;
   };
 
-  forEachItem(tile, itemBitsOf(machine, op, inside), [&](const Position &item) {
+  forEachItemOf(op, tile, inside, [&](const Position &item) {
     auto at = [&](const Place &place, uint64_t word) {
       return address(place, task, item.plus(word << low));
     };

@@ -43,7 +43,26 @@ Bits without(const Bits &bits, unsigned low, unsigned count) {
                                     [&](unsigned bit) { return bit < low || bit >= low + count; });
 }
 
+SmallVector<Bits, 2> plannedLoopsOf(kernel::MapOp map, const Bits &inside) {
+  SmallVector<Bits, 2> loops;
+  if (auto planned = map->getAttrOfType<ArrayAttr>(kernel::KernelDialect::kLoops))
+    for (auto loop : planned.getAsRange<DenseI32ArrayAttr>())
+      llvm::copy_if(loop.asArrayRef(), std::back_inserter(loops.emplace_back()),
+                    [&](unsigned bit) { return llvm::is_contained(inside, bit); });
+  return loops;
+}
+
+Bits sharedLoopOf(kernel::Step step) {
+  auto bits = step->getAttrOfType<DenseI32ArrayAttr>(kernel::KernelDialect::kSharedLoop);
+  return bits ? llvm::to_vector_of<unsigned, 20>(bits.asArrayRef()) : Bits();
+}
+
 Bits itemBitsOf(const Machine &machine, kernel::MapOp map, const Bits &inside) {
+  if (SmallVector<Bits, 2> loops = plannedLoopsOf(map, inside); !loops.empty()) {
+    Bits bits;
+    for (const Bits &loop : loops) bits.append(loop);
+    return bits;
+  }
   if (map.getSpan()) return without(inside, map.getLow(), map.getSpan());
   // The arrays of an element-wise step share one order, which the lanes follow.
   return llvm::filter_to_vector<20>(bitOrder(machine, map.getType()),
@@ -61,6 +80,14 @@ Bits tileBitsOfBlock(const Machine &machine, ArrayRef<kernel::Step> maps) {
     }
   low = std::min(low, high);
   const unsigned threadBits = machine.laneBits() + llvm::Log2_32(machine.warps);
+  if (auto first = cast<kernel::MapOp>(*maps.front());
+      first->hasAttr(kernel::KernelDialect::kLoops)) {
+    // The threads follow the plan's order.
+    Bits bits = bitsBetween(low, high);
+    for (unsigned bit : itemBitsOf(machine, first, bitsBetween(0, indexBits)))
+      if (bits.size() < widest + threadBits && !llvm::is_contained(bits, bit)) bits.push_back(bit);
+    return bits;
+  }
   const unsigned size =
       std::min(indexBits, std::max(widest + threadBits, high - low + std::min(low, kSectorBits)));
   const unsigned columns = std::min(low, size - (high - low));

@@ -10,6 +10,12 @@ using Bits = llvm::SmallVector<unsigned, 20>;
 Bits bitsBetween(unsigned low, unsigned high);
 Bits without(const Bits &bits, unsigned low, unsigned count);
 
+/// The loops that an NTT's plan gives a map, from the innermost out; none if it leaves them open.
+llvm::SmallVector<Bits, 2> plannedLoopsOf(kernel::MapOp map, const Bits &inside);
+
+/// The bits of the loop that a step shares with its neighbours.
+Bits sharedLoopOf(kernel::Step step);
+
 /// The bits that tell a map's items in a tile apart, the lanes' first.
 Bits itemBitsOf(const Machine &machine, kernel::MapOp map, const Bits &inside);
 

@@ -15,8 +15,7 @@ uint64_t residueOf(const BigInt &value, uint64_t modulus) {
 
 void appendWithCompanion(SmallVectorImpl<uint64_t> &words, uint64_t factor, uint64_t modulus,
                          unsigned width) {
-  words.append(
-      {factor, static_cast<uint64_t>((static_cast<__uint128_t>(factor) << width) / modulus)});
+  words.append({factor, companionOf(factor, modulus, width)});
 }
 
 } // namespace

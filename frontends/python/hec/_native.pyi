@@ -17,7 +17,11 @@ _Values: TypeAlias = Poly | Sequence[SupportsIndex] | _SupportsDLPack
 @final
 class Ring:
     def __init__(
-        self, N: int, q: int | Sequence[int], roots: int | Sequence[int] | None = None
+        self,
+        N: int,
+        q: int | Sequence[int],
+        roots: int | Sequence[int] | None = None,
+        cyclic: bool = False,
     ) -> None: ...
     @property
     def degree(self) -> int: ...
@@ -27,6 +31,8 @@ class Ring:
     def moduli(self) -> list[int]: ...
     @property
     def roots(self) -> list[int] | None: ...
+    @property
+    def cyclic(self) -> bool: ...
     @property
     def shape(self) -> tuple[int, int]: ...
     @overload

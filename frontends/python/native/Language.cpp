@@ -111,13 +111,14 @@ void defineRing(py::module_ &module) {
 
 N is a power of two up to 2^17. `q` is any integer from 2 up, or a list of pairwise coprime ones up
 to 2^64. `roots` names the primitive 2N-th root of each prime in the NTT form; the default is the
-smallest.)");
+smallest. With `cyclic` the ring is Z_q[X] / (X^N - 1), and its roots are N-th roots.)");
   type.attr("__module__") = "hec";
-  type.def(py::init([](py::handle degree, py::handle moduli, py::handle roots) {
-             return callBuiltin("Ring", py::make_tuple(degree, moduli, roots), {})
+  type.def(py::init([](py::handle degree, py::handle moduli, py::handle roots, bool cyclic) {
+             return callBuiltin("Ring", py::make_tuple(degree, moduli, roots, cyclic), {})
                  .cast<RingHandle>();
            }),
-           "N"_a, "q"_a, "roots"_a = py::none())
+           "N"_a, "q"_a, "roots"_a = py::none(), "cyclic"_a = false)
+      .def_property_readonly("cyclic", [](RingHandle self) { return self.ring->type.getCyclic(); })
       .def_property_readonly("degree", [](RingHandle self) { return self.ring->degree; })
       .def_property_readonly("modulus",
                              [](RingHandle self) { return makeInteger(self.ring->modulus); })
@@ -140,9 +141,9 @@ smallest.)");
       .def("__hash__", [](RingHandle self) { return reinterpret_cast<intptr_t>(self.ring); })
       .def("__repr__", [](RingHandle self) { return spell(*self.ring); })
       .def("__reduce__", [](py::handle self) {
-        return py::make_tuple(
-            py::type::of(self),
-            py::make_tuple(self.attr("degree"), self.attr("moduli"), self.attr("roots")));
+        return py::make_tuple(py::type::of(self),
+                              py::make_tuple(self.attr("degree"), self.attr("moduli"),
+                                             self.attr("roots"), self.attr("cyclic")));
       });
 }
 

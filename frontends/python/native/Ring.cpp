@@ -18,7 +18,8 @@ poly::ElementType copyInto(mlir::MLIRContext *context, poly::ElementType type) {
   auto moduli = llvm::map_to_vector(type.getModuli(), [&](poly::BigAttr modulus) {
     return poly::BigAttr::get(context, modulus.getValue());
   });
-  return poly::ElementType::get(context, type.getDegree(), moduli, type.getRoots());
+  return poly::ElementType::get(context, type.getDegree(), moduli, type.getRoots(),
+                                type.getCyclic());
 }
 
 /// The top bit of the result is the borrow of `largest - word`. Unlike a comparison, this
