@@ -33,7 +33,7 @@ def cyclic_ntt(a, p, omega):
 
 
 def check_transforms(source, rings, *options):
-    """Both directions of each (N, bits, cyclic) in one call, with a root that is not the default."""
+    """Both directions of each (N, bits, cyclic) in one call, with a root of the caller's."""
     draw = random.Random(1)
     parameters, results, operands, expected = [], [], {}, []
     for i, (n, bits, cyclic) in enumerate(rings):
@@ -55,3 +55,74 @@ def check_transforms(source, rings, *options):
         f"  return ({', '.join(operands)})\n}}\n"
     )
     assert Program(path).run("both", operands, *options) == expected
+
+
+# Each target meets every algorithm, reduction, butterfly and scaling, in other company each time.
+ALGORITHMS = ["merged", "dit", "dif", "flat", "pease", "pease_nc", "stockham", "six_step"]
+REDUCTIONS = ["barrett", "dhem_quisquater", "better_barrett", "montgomery", "shoup", "builtin"]
+BUTTERFLIES = ["lazy", "eager", "delayed"]
+SCALINGS = ["folded", "final", "butterfly", "twiddle"]
+RADICES = ["4", "2x4", "4x2"]
+RINGS = {
+    "c": [(2, 4, True), (2, 60, False), (32, 60, False), (16, 30, True)],
+    "avx512": [(128, 46, False)],
+    "cuda": [(256, 28, False)],
+}
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("target", RINGS)
+def test_algorithms(source, target, algorithm):
+    i, turn = ALGORITHMS.index(algorithm), list(RINGS).index(target)
+    choices = (
+        f"ntt={algorithm} reduction={REDUCTIONS[(i + 2 * turn) % 6]} radix={RADICES[turn]}"
+        f" butterfly={BUTTERFLIES[(i // 2 + turn) % 3]} scaling={SCALINGS[(i + turn) % 4]}"
+    )
+    check_transforms(source, RINGS[target], *OPTIONS[target], *schedule(choices))
+
+
+@pytest.mark.parametrize(
+    ("target", "n", "choices"),
+    [
+        ("c", 8192, "ntt=six_step reduction=barrett butterfly=lazy scaling=twiddle"),
+        ("c", 64, "ntt=pease reduction=better_barrett butterfly=lazy delay_modulo=off"),
+        ("c", 64, "ntt=dif reduction=montgomery butterfly=eager scaling=butterfly"),
+        ("cuda", 64, "ntt=stockham reduction=dhem_quisquater radix=4"),
+    ],
+)
+def test_no_choice_changes_a_product(target, n, choices):
+    program = [EXAMPLES / "heaan_mul.he", *defines(N=n, logQ=100)]
+    assert (
+        "matches gmp"
+        in hec("run", *program, *OPTIONS[target], "--check", *schedule(choices)).stdout
+    )
+
+
+def cyclic_product(a, b):
+    n = len(a)
+    return [sum(a[j] * b[(i - j) % n] for j in range(n)) for i in range(n)]
+
+
+@pytest.mark.parametrize("target", ["c", "avx512", "gmp"])
+def test_cyclic_rings(source, target):
+    # 193 is 1 modulo N but not 2N, and 2^40 has no NTT.
+    path = source("""
+let R = Ring(64, [193, 257], cyclic=true)
+let (Part, Wide) = (Ring(64, 193, cyclic=true), Ring(64, 2**40, cyclic=true))
+export fn f(a: R, b: R, c: ntt Part, w: Wide) -> (R, ntt Part, Wide) {
+  return (a * b - 3, Part(a) * c, w * w + w)
+}
+""")
+    draw = random.Random(2)
+    a, b, c, w = (
+        [draw.randrange(q) for _ in range(64)] for q in (193 * 257, 193 * 257, 193, 2**40)
+    )
+    omega = ref.smallest_root(32, 193)
+    program = Program(path)
+    operands = {"a": a, "b": b, "c": cyclic_ntt(c, 193, omega), "w": w}
+    assert program.run("f", operands, *OPTIONS[target]) == [
+        ref.reduce(ref.add(cyclic_product(a, b), [-3] + [0] * 63), 193 * 257),
+        cyclic_ntt(cyclic_product(a, c), 193, omega),
+        ref.reduce(ref.add(cyclic_product(w, w), w), 2**40),
+    ]
+    assert ("a product in a cyclic ring that has no NTT" in program.remarks) == (target != "gmp")

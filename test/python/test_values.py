@@ -177,3 +177,15 @@ def test_small_samples():
     assert set(sampler.ternary(hec.Ring(4096, 3)).tolist(centered=True)) == {-1, 0, 1}
     errors = sampler.gaussian(hec.Ring(4096, 256)).tolist(centered=True)
     assert statistics.pstdev(errors) == pytest.approx(3.19, abs=0.15)
+
+
+def test_a_cyclic_ring_is_a_ring_of_its_own():
+    cyclic = hec.Ring(16, [97, 193], cyclic=True)
+    assert cyclic.cyclic
+    assert cyclic != R
+    assert pickle.loads(pickle.dumps(cyclic)) == cyclic
+    assert cyclic.roots == [ref.smallest_root(8, 97), ref.smallest_root(8, 193)]
+
+    # The entries of X are omega^bitreverse(i), which begin with 1 and -1.
+    x = cyclic(cyclic([0, 1] + [0] * 14), ntt=True)
+    assert x.numpy()[0, :2].tolist() == [1, 96]

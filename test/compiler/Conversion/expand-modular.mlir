@@ -69,3 +69,35 @@ func.func @large_bound(%x: i64, %p: i64, %reciprocal: i64) -> i64 {
   %reduced = mod.reduce %x from 41 to 2 mod %m : i64, !Full
   return %reduced : i64
 }
+
+// The top of the product, times the reciprocal, estimates the quotient.
+// CHECK-LABEL: func.func @barrett_product(
+// CHECK: %[[LOW:.*]] = mod.mul_lo 52 %c0_i64, %arg0, %arg1
+// CHECK: %[[HIGH:.*]] = mod.mul_hi 52 %c0_i64, %arg0, %arg1
+// CHECK: %[[REST:.*]] = arith.subi %c52_i64, %arg3
+// CHECK: arith.shli %[[HIGH]], %[[REST]]
+// CHECK: arith.shrui %[[LOW]], %arg3
+// CHECK: %[[TOP:.*]] = arith.ori
+// CHECK: %[[TWICE:.*]] = mod.mul_hi 52 %c0_i64, %[[TOP]], %arg2
+// CHECK: %[[QUOTIENT:.*]] = arith.shrui %[[TWICE]], %c1_i64
+// CHECK: mod.mul_lo 52 %[[LOW]], %[[QUOTIENT]],
+// CHECK-NEXT: return
+func.func @barrett_product(%x: i64, %w: i64, %reciprocal: i64, %shift: i64, %p: i64) -> i64 {
+  %m = mod.modulus %p, %p, %p : i64 -> !Narrow
+  %product = mod.mul_barrett %x, %w by %reciprocal, %shift from 1 to 2 mod %m
+      {alpha = 1 : si32, beta = -2 : si32} : i64, !Narrow
+  return %product : i64
+}
+
+// CHECK-LABEL: func.func @halved_builtin(
+// CHECK: %[[X:.*]] = mod.mul_rem %arg0, %arg1, %arg2
+// CHECK: arith.andi %[[X]], %c1_i64
+// CHECK: %[[IF_ODD:.*]] = arith.andi
+// CHECK: %[[HALF:.*]] = arith.shrui %[[X]], %c1_i64
+// CHECK: arith.addi %[[HALF]], %[[IF_ODD]]
+func.func @halved_builtin(%x: i64, %w: i64, %p: i64) -> i64 {
+  %m = mod.modulus %p, %p, %p : i64 -> !Full
+  %product = mod.mul_builtin %x, %w mod %m : i64, !Full
+  %half = mod.halve %product mod %m : i64, !Full
+  return %half : i64
+}

@@ -143,3 +143,57 @@ func.func @too_many_terms(%a: !Limbs, %rows: index, %table: memref<?xi64>) -> !R
   }
   return %result : !Rows
 }
+
+// -----
+
+!Rows = !kernel.array<16, i64, mod = <52, 4>, below = 2>
+!M = !mod.modulus<52, 4>
+
+func.func @barrett_of_a_lazy_word(%a: !Rows, %rows: index) {
+  %table = kernel.table "words" [] rows of 3 -> 3 from [17, 0, 0, 17, 0, 0] : memref<?xi64>
+  %result = kernel.map "ntt"(%a) rows %rows : (!Rows) -> !kernel.array<16, i64, mod = <52, 4>, below = 3> {
+  ^bb0(%x: i64):
+    %p = kernel.modulus %table : memref<?xi64> -> !M
+    %w = kernel.row_constant %table[1 of 3] : memref<?xi64> -> i64
+    // expected-error @below {{could overflow: its product may be above the bound that it reduces from}}
+    %y = mod.mul_barrett %x, %w by %w, %w from 1 to 3 mod %p {alpha = 0 : si32, beta = -1 : si32} : i64, !M
+    kernel.yield %y : i64
+  }
+  return
+}
+
+// -----
+
+!Rows = !kernel.array<16, i64, mod = <52, 4>, below = 2>
+!M = !mod.modulus<52, 4>
+
+func.func @barrett_outside_its_domain(%a: !Rows, %rows: index) {
+  %table = kernel.table "words" [] rows of 3 -> 3 from [17, 0, 0, 97, 0, 0] : memref<?xi64>
+  %result = kernel.map "ntt"(%a) rows %rows : (!Rows) -> !kernel.array<16, i64, mod = <52, 4>, below = 3> {
+  ^bb0(%x: i64):
+    %p = kernel.modulus %table : memref<?xi64> -> !M
+    %w = kernel.row_constant %table[1 of 3] : memref<?xi64> -> i64
+    // expected-error @below {{could overflow: for q = 97, a product of up to 2 q^2 must stay below 2^14}}
+    %y = mod.mul_barrett %x, %w by %w, %w from 2 to 3 mod %p {alpha = 0 : si32, beta = -1 : si32} : i64, !M
+    kernel.yield %y : i64
+  }
+  return
+}
+
+// -----
+
+!Rows = !kernel.array<16, i64, mod = <52, 4>, below = 1>
+!M = !mod.modulus<52, 4>
+
+func.func @barrett_with_one_correction_too_few(%a: !Rows, %rows: index) {
+  %table = kernel.table "words" [] rows of 3 -> 3 from [17, 0, 0, 2129, 0, 0] : memref<?xi64>
+  %result = kernel.map "ntt"(%a) rows %rows : (!Rows) -> !kernel.array<16, i64, mod = <52, 4>, below = 3> {
+  ^bb0(%x: i64):
+    %p = kernel.modulus %table : memref<?xi64> -> !M
+    %w = kernel.row_constant %table[1 of 3] : memref<?xi64> -> i64
+    // expected-error @below {{could overflow: for q = 2129, it needs another correction}}
+    %y = mod.mul_barrett %x, %w by %w, %w from 1 to 2 mod %p {alpha = 0 : si32, beta = -1 : si32} : i64, !M
+    kernel.yield %y : i64
+  }
+  return
+}

@@ -150,3 +150,8 @@ func.func @arguments() {
   kernel.launch @kernel[1]() {cost = 1} : () -> ()
   return
 }
+
+// -----
+
+// expected-error @below {{an order names each index bit once}}
+!A = !kernel.array<8, i64, mod = <52, 4>, order = [0, 1, 1]>
