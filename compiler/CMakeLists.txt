@@ -2,6 +2,6 @@ hec_tablegen(compiler/Passes.td compiler/Passes.h.inc -gen-pass-decls -name Hec)
 
 hec_library(hecCompiler
   DIRECTORIES . Analysis Conversion Conversion/* Emit Math Targets Targets/* Transforms
-  LINK hecDialects MLIRPass MLIRTransforms MLIRVectorDialect)
+  LINK hecDialects MLIRMathDialect MLIRPass MLIRTransforms MLIRVectorDialect)
 
 add_subdirectory(Driver)

@@ -75,6 +75,10 @@ def DelayModulo : HecPass<"delay-modulo", "Keeps only the reductions that the bo
 
 def CheckBounds : HecPass<"check-bounds", "Refuses steps in which a word could overflow">;
 
+def MapFloats : HecPass<"map-floats",
+    "Moves 52-bit modular arithmetic to doubles, on a machine with no such multiplier",
+    [Arith, "::mlir::math::MathDialect"]>;
+
 def PolyToBigint : HecPass<"poly-to-bigint",
     "Turns each `poly.bigint` function into calls of the runtime's GMP code", [Arith, MemRef]>;
 
@@ -89,6 +93,8 @@ def ExpandModular : HecPass<"expand-modular", "Rewrites modular operations as wo
 
 def MapLanes : HecPass<"map-lanes", "Runs a tile's items in order, and its lanes as vectors",
     [Arith, "::mlir::vector::VectorDialect"]>;
+
+def SplitVectors : HecPass<"split-vectors", "Cuts vectors that are wider than a register", [Arith]>;
 
 def MapThreads : HecPass<"map-threads", "Gives tiles to a GPU's blocks, and items to its warps",
     [Arith, Kernel]> {

@@ -49,6 +49,7 @@ void addKernelPasses(PassManager &passes, Variant variant, const Schedule &sched
 /// Loops over memory, mapped to the target.
 void addLoopPasses(PassManager &passes, Variant variant, const Schedule &schedule) {
   passes.addPass(createPolyToBigint());
+  passes.addPass(createMapFloats());
   passes.addPass(createKernelToLoops());
   passes.addPass(createPlanMemory());
   passes.addPass(createExpandModular());
@@ -56,6 +57,7 @@ void addLoopPasses(PassManager &passes, Variant variant, const Schedule &schedul
   passes.addPass(variant == Variant::Cuda
                      ? createMapThreads({.strided = schedule.icrt == "strided"})
                      : createMapLanes());
+  passes.addPass(createSplitVectors());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createCSEPass());
   if (variant == Variant::Cuda) {
@@ -68,20 +70,23 @@ void addLoopPasses(PassManager &passes, Variant variant, const Schedule &schedul
 } // namespace
 
 StringRef nameOf(Variant variant) {
-  constexpr std::array<StringLiteral, 4> kNames = {"avx512", "c", "gmp", "cuda"};
+  constexpr std::array<StringLiteral, 6> kNames = {"avx512", "avx512dq", "avx2",
+                                                   "c",      "gmp",      "cuda"};
   return kNames[static_cast<size_t>(variant)];
 }
 
 void registerDialects(DialectRegistry &registry) {
   registry.insert<poly::PolyDialect, rns::RNSDialect, kernel::KernelDialect, mod::ModDialect,
-                  arith::ArithDialect, func::FuncDialect, memref::MemRefDialect, scf::SCFDialect,
-                  vector::VectorDialect>();
+                  arith::ArithDialect, func::FuncDialect, math::MathDialect, memref::MemRefDialect,
+                  scf::SCFDialect, vector::VectorDialect>();
 }
 
 LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, Stage stage) {
   module->setAttr(Machine::kTarget, StringAttr::get(module.getContext(), nameOf(variant)));
   if (schedule.accumulate == "carry")
     module->setAttr(Machine::kCarry, UnitAttr::get(module.getContext()));
+  if (schedule.multiplier == "pieced")
+    module->setAttr(Machine::kPieced, UnitAttr::get(module.getContext()));
   NttChoices{schedule.ntt, schedule.reduction, schedule.butterfly, schedule.scaling}.writeTo(
       module);
   PassManager passes(module.getContext());

@@ -17,6 +17,7 @@ struct Schedule {
   /// The most terms that a CRT sums before it reduces; 0 leaves it to the bounds.
   unsigned reduceEvery = 0;
   /// Each is one of the words that Schedule.cpp lists; the first is the default.
+  std::string multiplier = "auto";
   std::string accumulate = "wide", icrt = "tiled", nttKernels = "2d";
   std::string ntt = "merged", reduction = "shoup", butterfly = "delayed", scaling = "folded";
 

@@ -22,6 +22,13 @@ int64_t extraRows(kernel::Step step) {
   return scan && scan.getTail() ? 1 : 0;
 }
 
+void dissolve(scf::ParallelOp loop, OpBuilder &builder) {
+  Block *body = loop.getBody();
+  builder.getBlock()->getOperations().splice(builder.getInsertionPoint(), body->getOperations(),
+                                             body->begin(), std::prev(body->end()));
+  loop.erase();
+}
+
 Launches::Launches(ModuleOp module) {
   for (auto function : module.getOps<func::FuncOp>())
     for (auto launch : function.getOps<kernel::LaunchOp>())

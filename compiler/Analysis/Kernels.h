@@ -5,6 +5,7 @@
 #include "dialects/Kernel/Kernel.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace hec {
@@ -24,6 +25,9 @@ inline bool runsByResidue(mlir::Operation *step) {
 
 /// The rows of a step's result, beyond its `rows` operand.
 int64_t extraRows(kernel::Step step);
+
+/// Moves the body of a loop, whose indices have been replaced, to `builder`, and erases the loop.
+void dissolve(mlir::scf::ParallelOp loop, mlir::OpBuilder &builder);
 
 class Launches {
 public:

@@ -22,7 +22,8 @@ std::optional<int64_t> findRows(TableOp whole, TableOp part) {
   if (whole.getKind() != part.getKind() || whole.getParameters() != part.getParameters() ||
       whole.getRowData() != part.getRowData() || whole.getRowWords() != part.getRowWords() ||
       whole.getType() != part.getType() || whole.getPairedTerms() != part.getPairedTerms() ||
-      whole.getPairedWidth() != part.getPairedWidth() || whole.getRecipe() != part.getRecipe())
+      whole.getPairedWidth() != part.getPairedWidth() || whole.getRecipe() != part.getRecipe() ||
+      whole->getDiscardableAttrDictionary() != part->getDiscardableAttrDictionary())
     return std::nullopt;
   const size_t size = part.getData().size();
   for (size_t first = 0; first + size <= whole.getData().size(); first += whole.getRowData())
@@ -108,13 +109,23 @@ void TablePlanner::build(ImplicitLocOpBuilder &builder, TableOp table, int64_t o
     arguments.push_back(constantWords(builder, "recipe", *recipe));
   callRuntime(builder, symbols, ("hec_table_" + table.getKind()).str(), arguments);
 
-  std::optional<uint64_t> terms = table.getPairedTerms();
-  if (!terms) return;
-  const uint64_t words = table.getData().size() / table.getRowData() * table.getRowWords();
-  arguments.truncate(1);
-  for (uint64_t number : {words / *terms, *terms, table.getPairedWidth().value_or(0)})
-    arguments.push_back(arith::ConstantIndexOp::create(builder, static_cast<int64_t>(number)));
-  callRuntime(builder, symbols, "hec_table_pair_terms", arguments);
+  auto rework = [&](StringRef name, size_t buffers, ArrayRef<uint64_t> counts) {
+    auto passed = llvm::to_vector(ArrayRef(arguments).take_front(buffers));
+    for (uint64_t number : counts)
+      passed.push_back(arith::ConstantIndexOp::create(builder, static_cast<int64_t>(number)));
+    callRuntime(builder, symbols, name, passed);
+  };
+  const std::optional<uint64_t> terms = table.getPairedTerms();
+  const uint64_t rows = table.getData().size() / table.getRowData(),
+                 words = rows * table.getRowWords();
+  if (terms)
+    rework("hec_table_pair_terms", 1, {words / *terms, *terms, table.getPairedWidth().value_or(0)});
+  auto floats = table->getAttrOfType<StringAttr>(kernel::KernelDialect::kFloats);
+  if (floats && floats == "factors")
+    rework("hec_table_float_factors", 2, {rows, table.getRowWords(), table.getRowData()});
+  else if (floats)
+    rework("hec_table_float_words", 1,
+           {words / terms.value_or(words), terms.value_or(words), kernel::kPairedWords});
 }
 
 } // namespace hec

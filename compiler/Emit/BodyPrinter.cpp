@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -27,7 +28,10 @@ bool isVector(Type type) {
 
 /// The C type of a vector of words, which also begins the names of its loads and stores.
 std::string vectorOf(Type type) {
-  return getElementTypeOrSelf(type).isInteger(32) ? "hec_vec32" : "hec_vec";
+  auto vector = cast<VectorType>(type);
+  if (vector.getElementTypeBitWidth() == 32)
+    return "hec_vec32x" + std::to_string(vector.getNumElements());
+  return vector.getElementType().isF64() ? "hec_vec_f64" : "hec_vec";
 }
 
 /// A third word makes `wide32` into `wide32x3`.
@@ -50,9 +54,9 @@ StringRef hintFor(Value value) {
 
 StringRef symbolOf(Operation *operation) {
   return llvm::TypeSwitch<Operation *, StringRef>(operation)
-      .Case([](arith::AddIOp) { return "+"; })
-      .Case([](arith::SubIOp) { return "-"; })
-      .Case([](arith::MulIOp) { return "*"; })
+      .Case<arith::AddIOp, arith::AddFOp>([](auto) { return "+"; })
+      .Case<arith::SubIOp, arith::SubFOp>([](auto) { return "-"; })
+      .Case<arith::MulIOp, arith::MulFOp>([](auto) { return "*"; })
       .Case([](arith::DivSIOp) { return "/"; })
       .Case([](arith::RemSIOp) { return "%"; })
       .Case([](arith::AndIOp) { return "&"; })
@@ -77,6 +81,12 @@ std::string literal(IntegerAttr constant) {
   return constant.getType().isInteger(32) ? digits + "u" : "UINT64_C(" + digits + ")";
 }
 
+std::string literal(FloatAttr constant) {
+  std::string digits;
+  llvm::raw_string_ostream(digits) << llvm::format("%a", constant.getValueAsDouble());
+  return digits;
+}
+
 bool standsInline(Operation *op, const std::string &text) {
   if (isa<arith::ConstantOp, kernel::TaskOp, memref::GetGlobalOp, memref::CastOp>(op)) return true;
   if (!op->hasOneUse() || !isPure(op) || text.size() > kLongestInline) return false;
@@ -97,6 +107,7 @@ std::string identifier(StringRef prefix, StringRef symbol) {
 std::string BodyPrinter::spell(Type type) const {
   if (type.isIndex()) return cuda ? "int " : "int64_t ";
   if (type.isInteger(1)) return "bool ";
+  if (type.isF64()) return "double ";
   if (type.isInteger()) return formatv("uint{0}_t ", type.getIntOrFloatBitWidth());
   if (auto buffer = dyn_cast<MemRefType>(type)) return spell(buffer.getElementType()) + "*";
   if (auto wide = dyn_cast<mod::WideType>(type))
@@ -134,7 +145,8 @@ LogicalResult BodyPrinter::print(Block &block) {
 }
 
 LogicalResult BodyPrinter::print(Operation *op) {
-  if (auto role = op->getAttrOfType<StringAttr>("role")) os << "// " << role.getValue() << "\n";
+  if (auto role = op->getAttrOfType<StringAttr>(kernel::KernelDialect::kStepRole))
+    os << "// " << role.getValue() << "\n";
   if (isa<scf::ForOp>(op)) return printLoop(op);
   if (isa<scf::IfOp>(op)) return printBranch(op);
   if (isa<scf::YieldOp>(op)) return printYield(op), success();
@@ -282,6 +294,13 @@ std::string BodyPrinter::expressionFor(Operation *operation) {
                        addressOf(op.getBuffer(), op.getIndex()), text(op.getStride()))
             .str();
       })
+      .Case<math::FmaOp, math::RoundEvenOp>([&](Operation *op) {
+        return call((isVector(type) ? "hec_vec_" : "hec_") + op->getName().stripDialect(),
+                    op->getOperands());
+      })
+      .Case([&](vector::BitCastOp op) {
+        return "(" + vectorOf(type) + ")" + operand(op.getSource());
+      })
       .Case([&](vector::CreateMaskOp op) { return call("hec_mask_first", op.getOperands()); })
       .Case([&](vector::BroadcastOp op) { return call(vectorOf(type) + "_splat", op.getSource()); })
       .Case([&](vector::ShuffleOp op) {
@@ -299,7 +318,13 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
                    operand(operation->getOperand(0)), symbol, operand(operation->getOperand(1)));
   return llvm::TypeSwitch<Operation *, std::string>(operation)
       .Case([&](arith::ConstantOp op) {
+        if (auto real = dyn_cast<FloatAttr>(op.getValue())) return literal(real);
         return isa<IntegerAttr>(op.getValue()) ? literal(cast<IntegerAttr>(op.getValue())) : "";
+      })
+      .Case([&](arith::NegFOp op) { return "-" + operand(op.getOperand()); })
+      .Case([&](arith::BitcastOp op) {
+        if (isVector(op.getType())) return "(" + vectorOf(op.getType()) + ")" + operand(op.getIn());
+        return call(op.getType().isF64() ? "hec_from_bits" : "hec_to_bits", op.getIn());
       })
       .Case([&](arith::CmpIOp op) {
         if (op.getPredicate() != arith::CmpIPredicate::ult) return std::string();
@@ -317,7 +342,9 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
       })
       .Case([&](arith::MaxSIOp op) { return call("hec_max", op.getOperands()); })
       .Case<arith::IndexCastOp, arith::ExtUIOp, arith::TruncIOp>([&](auto op) {
-        if (isVector(op.getType())) return call(vectorOf(op.getType()) + "_convert", op.getIn());
+        if (isVector(op.getType()))
+          return call(isa<arith::ExtUIOp>(operation) ? "hec_vec_extend" : "hec_vec_truncate",
+                      op.getIn());
         return "(" + StringRef(spell(op.getType())).rtrim().str() + ")" + operand(op.getIn());
       })
       .Default([](Operation *) { return ""; });
@@ -325,9 +352,9 @@ std::string BodyPrinter::arithmeticFor(Operation *operation) {
 
 /// `mod.mul_hi` of 52-bit vectors is `hec_vec_mul_hi52`, and so on.
 std::string BodyPrinter::primitiveFor(Operation *op) {
-  if (!isa<mod::MulLoOp, mod::MulHiOp, mod::MulRemOp, mod::SubIfAboveOp, mod::AnyAboveOp,
-           mod::WidenOp, mod::MacOp, mod::JoinOp, mod::WideAddOp, mod::WideSubOp, mod::WideShiftOp,
-           mod::LowOp>(op))
+  if (!isa<mod::MulLoOp, mod::MulHiOp, mod::MulHalvesOp, mod::MulRemOp, mod::SubIfAboveOp,
+           mod::AnyAboveOp, mod::WidenOp, mod::MacOp, mod::JoinOp, mod::WideAddOp, mod::WideSubOp,
+           mod::WideShiftOp, mod::LowOp>(op))
     return "";
   const Type first = op->getOperand(0).getType();
   auto wide = dyn_cast<mod::WideType>(
@@ -337,6 +364,7 @@ std::string BodyPrinter::primitiveFor(Operation *op) {
       wide ? suffixOf(wide)
            : std::to_string(stated ? stated.getInt()
                                    : getElementTypeOrSelf(first).getIntOrFloatBitWidth());
+  if (getElementTypeOrSelf(op->getOperands().back()).isF64()) width.insert(0, "_floats");
   std::string code = call(
       formatv("hec_{0}{1}{2}", isVector(first) ? "vec_" : "", op->getName().stripDialect(), width),
       op->getOperands());

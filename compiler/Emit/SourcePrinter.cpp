@@ -33,7 +33,8 @@ public:
     if (cuda)
       os << "#include \"cuda/launch.h\"\n#include \"cuda/word.h\"\n";
     else
-      os << "#include \"core/" << (target == "avx512" ? "word_avx512" : "word") << ".h\"\n";
+      os << "#include \"core/"
+         << (target.getValue().starts_with("avx") ? "word_" + target.str() : "word") << ".h\"\n";
     if (needsBigint(module)) os << "#include \"bigint/bigint.h\"\n";
     os << "\n";
     for (auto global : module.getOps<memref::GlobalOp>()) printData(global);
@@ -87,7 +88,10 @@ private:
         os << formatv("{0} = arguments[{1}].{2};\n", body.declare(argument),
                       argument.getArgNumber(), argument.getType().isIndex() ? "number" : "pointer");
     os << "(void)local;\n";
-    Scope tasks(os, "HEC_LOOP for (int64_t task = first; task < last; ++task) {\n", "}\n");
+    const bool usesFloats = machineOfKernel(kernel).usesFloats;
+    if (usesFloats) os << "const hec_float_state caller = hec_enter_floats();\n";
+    Scope tasks(os, "HEC_LOOP for (int64_t task = first; task < last; ++task) {\n",
+                usesFloats ? "}\nhec_leave_floats(caller);\n" : "}\n");
     return body.print(kernel.front());
   }
 

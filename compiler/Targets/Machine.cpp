@@ -21,7 +21,8 @@ constexpr Machine kAvx512 = {.lanes = 8,
                              .outerStages = 4,
                              .lastStages = 3,
                              .gap = 8,
-                             .blockBits = 12};
+                             .blockBits = 12,
+                             .registerBits = 512};
 
 // 60-bit limbs leave room in 128 bits for the sum of an iCRT.
 constexpr Machine kPortable = {.lanes = 1,
@@ -54,6 +55,30 @@ constexpr Machine kCuda = {.lanes = 32,
                            .warps = 8,
                            .matrixRows = 8};
 
+/// Signed doubles grow by half a modulus in each stage, so they need less headroom than words. An
+/// AVX2 vector of eight doubles is two registers, whose butterflies hide each other's latency.
+Machine withFloats(unsigned registerBits) {
+  Machine machine = kAvx512;
+  machine.usesFloats = true;
+  machine.headroom = 16;
+  machine.registerBits = registerBits;
+  if (registerBits == 256) machine.registerVectors = 1;
+  return machine;
+}
+
+Machine cpuFor(StringRef target, bool isPieced) {
+  Machine machine = target == "avx512"     ? kAvx512
+                    : target == "avx512dq" ? withFloats(512)
+                    : target == "avx2"     ? withFloats(256)
+                                           : kPortable;
+  if (!isPieced) return machine;
+  machine.width = kPortable.width;
+  machine.headroom = kPortable.headroom;
+  machine.limbBits = kPortable.limbBits;
+  machine.usesFloats = machine.hasNarrowLanes = false;
+  return machine;
+}
+
 Machine cudaFor(int64_t degree, bool addsWithCarry) {
   constexpr int64_t kLargestRadix = 32, kLargestSingleKernel = 2048;
   Machine machine = kCuda;
@@ -71,7 +96,8 @@ Machine cudaFor(int64_t degree, bool addsWithCarry) {
 Machine machineFor(ModuleOp module, int64_t degree, bool divides) {
   auto target = module->getAttrOfType<StringAttr>(Machine::kTarget);
   if (target && target == "cuda") return cudaFor(degree, module->hasAttr(Machine::kCarry));
-  Machine machine = !target || target == "avx512" ? kAvx512 : kPortable;
+  Machine machine =
+      cpuFor(target ? target.getValue() : "avx512", module->hasAttr(Machine::kPieced));
   // The last pass of an NTT transposes a square of lanes.
   if (degree < int64_t{machine.lanes} * machine.lanes) machine = kPortable;
   // No vector unit divides integers.
@@ -89,6 +115,15 @@ Machine Machine::of(Operation *op, int64_t degree) {
   Machine machine = machineFor(module, degree, ntt.reduction == "builtin");
   machine.ntt = ntt;
   machine.headroom = std::max(machine.headroom, ntt.leastHeadroom());
+  return machine;
+}
+
+Machine Machine::alongRows(unsigned multiplier) const {
+  Machine machine = *this;
+  if (hasNarrowLanes && multiplier == 32) {
+    machine.lanes = registerBits / 32;
+    machine.lastStages = machine.laneBits();
+  }
   return machine;
 }
 

@@ -34,15 +34,26 @@ struct Machine {
   int64_t matrixRows = 1;
   /// The words of a wide sum: 3 adds with carry.
   unsigned sumWords = 2;
+  /// The bits of a CPU's vector register, which may hold only some of the lanes.
+  unsigned registerBits = 0;
+  /// Whether doubles stand in for the 52-bit multiplier; see `map-floats`.
+  bool usesFloats = false;
+  /// Whether moduli up to 2^30 have a 32-bit multiplier, and a whole register of 32-bit lanes.
+  bool hasNarrowLanes = false;
   NttChoices ntt = {};
 
   /// The name of the module's attribute that names the target.
   static constexpr llvm::StringLiteral kTarget = "hec.target";
   /// The module's unit attribute for `accumulate=carry`.
   static constexpr llvm::StringLiteral kCarry = "hec.add_with_carry";
+  /// The module's unit attribute for `multiplier=pieced`.
+  static constexpr llvm::StringLiteral kPieced = "hec.pieced_products";
 
   /// The machine that runs polynomials of `degree` in the module around `op`.
   static Machine of(mlir::Operation *op, int64_t degree);
+
+  /// The machine as it runs the steps along a row, whose lanes follow their `multiplier`'s bits.
+  Machine alongRows(unsigned multiplier) const;
 
   bool hasThreads() const { return warps > 1; }
   bool hasVectors() const { return lanes > 1 && !hasThreads(); }

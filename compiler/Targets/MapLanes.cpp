@@ -17,7 +17,7 @@ namespace {
 void runInOrder(scf::ParallelOp parallel) {
   OpBuilder builder(parallel);
   StringAttr over = parallel->getAttrOfType<StringAttr>(kernel::KernelDialect::kOver);
-  Attribute role = parallel->getAttr("role");
+  Attribute role = parallel->getAttr(kernel::KernelDialect::kStepRole);
   for (auto [index, first, last, step] :
        llvm::zip(parallel.getInductionVars(), parallel.getLowerBound(), parallel.getUpperBound(),
                  parallel.getStep())) {
@@ -28,24 +28,22 @@ void runInOrder(scf::ParallelOp parallel) {
     auto loop = scf::ForOp::create(builder, parallel.getLoc(), first, last, step);
     loop.getInductionVar().setLoc(
         NameLoc::get(builder.getStringAttr(over == "tiles" ? "tile" : "item")));
-    if (role) loop->setAttr("role", std::exchange(role, nullptr));
+    if (role) loop->setAttr(kernel::KernelDialect::kStepRole, std::exchange(role, nullptr));
     index.replaceAllUsesWith(loop.getInductionVar());
     builder.setInsertionPointToStart(loop.getBody());
   }
-  Block *body = parallel.getBody();
-  if (auto loops = body->getOps<scf::ForOp>(); role && !loops.empty())
-    (*loops.begin())->setAttr("role", role);
-  builder.getBlock()->getOperations().splice(builder.getInsertionPoint(), body->getOperations(),
-                                             body->begin(), std::prev(body->end()));
-  parallel.erase();
+  if (auto loops = parallel.getBody()->getOps<scf::ForOp>(); role && !loops.empty())
+    (*loops.begin())->setAttr(kernel::KernelDialect::kStepRole, role);
+  dissolve(parallel, builder);
 }
 
 /// Indices stay scalar: each is lane 0's, with a stride to the other lanes'. A word becomes a
 /// vector once it may differ between lanes.
 class Vectorizer : ImplicitLocOpBuilder {
 public:
-  Vectorizer(func::FuncOp kernel, int64_t lanes)
-      : ImplicitLocOpBuilder(kernel.getLoc(), kernel.getContext()), lanes(lanes) {}
+  Vectorizer(func::FuncOp kernel, const Machine &machine)
+      : ImplicitLocOpBuilder(kernel.getLoc(), kernel.getContext()), lanes(machine.lanes),
+        registerBits(machine.registerBits) {}
 
   LogicalResult run(Block &block) {
     for (Operation &op : llvm::make_early_inc_range(block)) {
@@ -175,28 +173,42 @@ private:
                  : Value();
   }
 
-  /// The first round swaps words between neighbouring vectors. Each later one deals out pairs of
-  /// words, which needs no table of indices either.
+  /// Each round trades one bit of the row's number for one of the lane's, by the cheapest shuffle
+  /// that reaches it: it interleaves within 128 bits, deals out such groups within a register, and
+  /// swaps whole registers.
   Values transpose(Values square) {
-    for (int64_t distance = 1; distance < lanes; distance *= 2)
+    const int64_t bits = getElementTypeOrSelf(square[0]).getIntOrFloatBitWidth();
+    const int64_t group = 128 / bits, inRegister = std::min(lanes, registerBits / bits);
+    auto round = [&](int64_t distance, int64_t offset, function_ref<int64_t(int64_t)> source) {
+      auto even = llvm::map_to_vector(llvm::seq(lanes), source);
+      auto odd = llvm::map_to_vector(even, [&](int64_t lane) { return lane + offset; });
       for (int64_t row : llvm::seq(lanes)) {
         if (row & distance) continue;
-        SmallVector<int64_t> even, odd;
-        for (int64_t lane : llvm::seq(lanes)) {
-          even.push_back(distance == 1 ? lane / 2 * 2 + lane % 2 * lanes : lane / 2 * 4 + lane % 2);
-          odd.push_back(even.back() + std::min<int64_t>(distance, 2));
-        }
         Value a = square[row], b = square[row + distance];
         square[row] = vector::ShuffleOp::create(*this, a, b, even);
         square[row + distance] = vector::ShuffleOp::create(*this, a, b, odd);
       }
+    };
+    for (int64_t distance = group / 2; distance; distance /= 2)
+      round(distance, group / 2, [&](int64_t lane) {
+        return lane / group * group + lane % group / 2 + lane % 2 * lanes;
+      });
+    for (int64_t distance = group; distance < inRegister; distance *= 2)
+      round(distance, group, [&](int64_t lane) {
+        const int64_t dealt = lane % inRegister / group * 2 * group + lane % group;
+        return lane / inRegister * inRegister + dealt % inRegister + dealt / inRegister * lanes;
+      });
+    for (int64_t distance = inRegister; distance < lanes; distance *= 2)
+      round(distance, distance,
+            [&](int64_t lane) { return lane & distance ? lane - distance + lanes : lane; });
     return square;
   }
 
   Type spread(Type type) {
     if (auto wide = dyn_cast<mod::WideType>(type))
       return getType<mod::WideType>(wide.getWidth(), lanes, wide.getWords());
-    return type.isInteger(32) || type.isInteger(64) ? VectorType::get(lanes, type) : type;
+    return type.isInteger(32) || type.isInteger(64) || type.isF64() ? VectorType::get(lanes, type)
+                                                                    : type;
   }
 
   Value spread(Value value) {
@@ -213,7 +225,7 @@ private:
     return success();
   }
 
-  int64_t lanes;
+  int64_t lanes, registerBits;
   DenseMap<Value, Value> strides;
 };
 
@@ -235,7 +247,7 @@ struct MapLanes : impl::MapLanesBase<MapLanes> {
     for (func::FuncOp kernel : kernelsOf(getOperation())) {
       kernel.walk([](kernel::BarrierOp barrier) { barrier.erase(); });
       kernel.walk(runInOrder);
-      if (failed(Vectorizer(kernel, machineOfKernel(kernel).lanes).run(kernel.front())))
+      if (failed(Vectorizer(kernel, machineOfKernel(kernel)).run(kernel.front())))
         return signalPassFailure();
       foldIndices(kernel);
     }

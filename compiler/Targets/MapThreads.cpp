@@ -159,10 +159,7 @@ private:
       number = shiftRight(number, count);
     }
     Value(indices[0]).replaceAllUsesWith(number);
-    Block *body = loop.getBody();
-    getBlock()->getOperations().splice(getInsertionPoint(), body->getOperations(), body->begin(),
-                                       std::prev(body->end()));
-    loop.erase();
+    dissolve(loop, *this);
   }
 
   void shareAmongWarps(scf::ParallelOp loop, Value warp) {
@@ -170,7 +167,8 @@ private:
     Value items = index(1);
     for (Value count : loop.getUpperBound()) items = createOrFold<arith::MulIOp>(items, count);
     scf::ForOp turns = namedLoop("item", warp, items, warps);
-    if (Attribute role = loop->removeAttr("role")) turns->setAttr("role", role);
+    if (Attribute role = loop->removeAttr(kernel::KernelDialect::kStepRole))
+      turns->setAttr(kernel::KernelDialect::kStepRole, role);
     setInsertionPointToStart(turns.getBody());
     inlineAt(loop, turns.getInductionVar());
   }

@@ -53,6 +53,13 @@ def Kernel_Dialect : Dialect {
     /// On the module: the sizes of the two spaces.
     static constexpr ::llvm::StringLiteral kTableBytes = "kernel.table_bytes";
     static constexpr ::llvm::StringLiteral kWorkspaceBytes = "kernel.workspace_bytes";
+    /// On the first loop of a step: the step's role, of which the printer makes a comment.
+    static constexpr ::llvm::StringLiteral kStepRole = "role";
+    /// On a contraction: its input and its matrix hold doubles. On a table: its "words" become
+    /// doubles, or the "factors" that they are companions of.
+    static constexpr ::llvm::StringLiteral kFloats = "kernel.floats";
+    /// On a kernel at the `loops` stage: the width of the multiplier that its lanes follow.
+    static constexpr ::llvm::StringLiteral kWidth = "kernel.width";
     /// On the function that fills the tables.
     static constexpr ::llvm::StringLiteral kBuildsTables = "kernel.builds_tables";
   }];

@@ -42,6 +42,9 @@ def Mod_WideType : TypeDef<Mod_Dialect, "Wide"> {
 
 def Mod_Word : AnyTypeOf<[I32, I64, FixedVectorOfNonZeroRankOf<[I32, I64]>], "a word">;
 
+def Mod_Factor : AnyTypeOf<[Mod_Word, F64, FixedVectorOfNonZeroRankOf<[F64]>],
+                           "a word, or a whole number as a double">;
+
 class Mod_Op<string mnemonic, string about, list<Trait> traits = []>
     : Op<Mod_Dialect, mnemonic, !listconcat([Pure], traits)> {
   let summary = about;
@@ -129,6 +132,13 @@ class Mod_HalfProductOp<string mnemonic, string about>
 def Mod_MulLoOp : Mod_HalfProductOp<"mul_lo", "sum + lhs * rhs mod 2^width">;
 def Mod_MulHiOp : Mod_HalfProductOp<"mul_hi", "sum + floor(lhs * rhs / 2^width)">;
 
+def Mod_MulHalvesOp : Mod_Op<"mul_halves", "the product of the low halves of two words",
+                             [SameOperandsAndResultType]> {
+  let arguments = (ins Mod_Word:$lhs, Mod_Word:$rhs);
+  let results = (outs Mod_Word:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
+}
+
 def Mod_MulRemOp : Mod_Op<"mul_rem", "lhs * rhs % divisor", [SameOperandsAndResultType]> {
   let arguments = (ins Mod_Word:$lhs, Mod_Word:$rhs, Mod_Word:$divisor);
   let results = (outs Mod_Word:$result);
@@ -162,7 +172,7 @@ def Mod_JoinOp : Mod_Op<"join", "low + high * 2^width", [SameTypeOperands]> {
 
 def Mod_MacOp : Mod_Op<"mac", "sum + lhs * rhs",
                        [AllTypesMatch<["sum", "result"]>, AllTypesMatch<["lhs", "rhs"]>]> {
-  let arguments = (ins Mod_WideType:$sum, Mod_Word:$lhs, Mod_Word:$rhs);
+  let arguments = (ins Mod_WideType:$sum, Mod_Factor:$lhs, Mod_Factor:$rhs);
   let results = (outs Mod_WideType:$result);
   let assemblyFormat = "$sum `,` $lhs `,` $rhs attr-dict `:` type($sum) `,` type($lhs)";
 }

@@ -11,7 +11,9 @@ extern "C" {
 
 enum { HEC_MAX_THREADS = 1024 };
 
-// Whether this CPU and its operating system run AVX-512 F, DQ and IFMA.
+// Whether this CPU and its operating system run AVX2 and FMA; AVX-512 F and DQ; and IFMA too.
+bool hec_cpu_has_avx2(void);
+bool hec_cpu_has_avx512dq(void);
 bool hec_cpu_has_avx512(void);
 
 // Builds the tables and reserves all the memory that calls need. With `threads` 0, the count is

@@ -1,12 +1,16 @@
 #include "core/context.h"
 
-bool hec_cpu_has_avx512(void) {
+// The compiler's tests include whether the system saves the registers.
 #ifdef __x86_64__
-  // The compiler's test includes whether the system saves the ZMM registers.
-  __builtin_cpu_init();
-  return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-         __builtin_cpu_supports("avx512ifma");
+#define HEC_CPU_HAS(feature) (__builtin_cpu_init(), __builtin_cpu_supports(feature))
 #else
-  return false;
+#define HEC_CPU_HAS(feature) false
 #endif
+
+bool hec_cpu_has_avx2(void) { return HEC_CPU_HAS("avx2") && HEC_CPU_HAS("fma"); }
+
+bool hec_cpu_has_avx512dq(void) {
+  return hec_cpu_has_avx2() && HEC_CPU_HAS("avx512f") && HEC_CPU_HAS("avx512dq");
 }
+
+bool hec_cpu_has_avx512(void) { return hec_cpu_has_avx512dq() && HEC_CPU_HAS("avx512ifma"); }

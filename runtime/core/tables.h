@@ -46,6 +46,15 @@ void hec_table_factors(hec_context *context, void *table, const uint64_t *data, 
                        int64_t row_words, int64_t word_bits, int64_t index_bits, int64_t width,
                        const uint64_t *recipe);
 
+// Makes doubles of rows of `words` words, after each of which `skipped` words stay as they are.
+void hec_table_float_words(hec_context *context, void *table, int64_t rows, int64_t words,
+                           int64_t skipped);
+
+// Replaces each 52-bit companion by its factor, as a double from -p / 2 to p / 2. The data of each
+// row starts with its p.
+void hec_table_float_factors(hec_context *context, void *table, const uint64_t *data, int64_t rows,
+                             int64_t row_words, int64_t row_data);
+
 // For a result that is an operand, or another result.
 void hec_copy(hec_context *context, void *to, const void *from, int64_t bytes);
 

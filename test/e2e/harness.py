@@ -16,10 +16,20 @@ ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
 HEC = Path(os.environ.get("HEC", ROOT / "build" / "bin" / "hec"))
 
-HAS_IFMA = "avx512ifma" in Path("/proc/cpuinfo").read_text()
+CPU_FLAGS = set(Path("/proc/cpuinfo").read_text().split())
+HAS_IFMA = "avx512ifma" in CPU_FLAGS
+
+
+def on_any_cpu(target, *flags):
+    return [f"--target={target}"] + ([] if CPU_FLAGS.issuperset(flags) else ["--emulate"])
+
+
+# It shares its lowering with avx2 and its instructions with avx512, so few tests need it.
+AVX512DQ = on_any_cpu("avx512dq", "avx512dq")
 # The options that run each target on this machine.
 TARGETS = {
-    "avx512": ["--target=avx512"] + ([] if HAS_IFMA else ["--emulate"]),
+    "avx512": on_any_cpu("avx512", "avx512ifma"),
+    "avx2": on_any_cpu("avx2", "avx2", "fma"),
     "c": ["--target=c"],
     "gmp": ["--target=gmp"],
 }

@@ -10,7 +10,7 @@ from harness import EMULATED_CUDA, EXAMPLES, TARGETS, Program
 CASES = json.loads(Path(__file__).with_name("heaan_mul.json").read_text())["cases"]
 
 
-@pytest.mark.parametrize("target", ["avx512", "c", "cuda"])
+@pytest.mark.parametrize("target", ["avx512", "avx2", "c", "cuda"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["label"])
 def test_heaan_digest(case, target):
     program = Program(EXAMPLES / "heaan_mul.he", logq=case["logq"])

@@ -34,7 +34,8 @@ def test_c_example(tmp_path, compiler):
 
     commands = [line for line in log.splitlines() if " -c " in line and "hec_heaan_mul.dir" in line]
     assert commands and all(" -O2 " in line for line in commands)
-    assert all("heaan_mul_avx512.c" in line for line in commands if "-mavx512" in line)
+    for flag, files in {"-mavx512ifma": "512", "-mavx512": "512|512dq", "-mavx": r"\w+"}.items():
+        assert all(re.search(rf"_avx({files})\.c", line) for line in commands if flag in line)
 
 
 def test_demo(tmp_path):
@@ -107,7 +108,8 @@ def test_avx512_target_refuses_this_cpu(tmp_path):
 def test_contents(tmp_path):
     hec("compile", *POLYMUL, "--schedule", "radix=2", cwd=tmp_path)
     files = contents(tmp_path / "polymul")
-    generated = {"CMakeLists.txt", "polymul.h", "polymul.c", "polymul_avx512.c", "polymul_c.c"}
+    generated = {"CMakeLists.txt", "polymul.h", "polymul.c"}
+    generated |= {f"polymul_{path}.c" for path in ("avx512", "avx512dq", "avx2", "c")}
     assert {name.split("/")[0] for name in files} == generated | {"core", ".hec-files"}
     for name in generated:
         assert files[name].splitlines()[0].endswith(b"-DN=16 -Dq=97 --schedule radix=2`")

@@ -1,3 +1,4 @@
+#include "compiler/Analysis/Kernels.h"
 #include "compiler/Conversion/ExpandModular/Expander.h"
 #include "compiler/Passes.h"
 
@@ -14,6 +15,10 @@ namespace {
 using expand_modular::Expander;
 
 std::unique_ptr<Expander> expanderFor(Operation *op, Value modulus) {
+  auto kernel = op->getParentOfType<func::FuncOp>();
+  if (cast<mod::ModulusType>(modulus.getType()).getWidth() == 64 &&
+      kernel->hasAttr(kernel::KernelDialect::kDegree) && machineOfKernel(kernel).hasVectors())
+    return std::make_unique<expand_modular::PiecedExpander>(op, modulus);
   return std::make_unique<Expander>(op, modulus);
 }
 

@@ -62,4 +62,12 @@ protected:
   unsigned width;
 };
 
+/// For 64-bit moduli on vectors. In Pieced.cpp.
+class PiecedExpander : public Expander {
+public:
+  using Expander::Expander;
+  Value expandMulFixed(mod::MulFixedOp op, Value sum) override;
+  std::pair<Value, Value> expandButterfly(Value x, mod::MulFixedOp product, unsigned lift) override;
+};
+
 } // namespace hec::expand_modular

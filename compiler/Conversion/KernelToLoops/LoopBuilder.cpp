@@ -30,7 +30,7 @@ void LoopBuilder::emit(kernel::Step step, const Position &tile, const Bits &insi
       previous ? std::next(previous->getIterator()) : getBlock()->begin(), getInsertionPoint());
   llvm::find_if(emitted, [](Operation &op) {
     return op.getNumRegions();
-  })->setAttr("role", getStringAttr(step.getRole()));
+  })->setAttr(kernel::KernelDialect::kStepRole, getStringAttr(step.getRole()));
 }
 
 Value LoopBuilder::index(int64_t value) { return arith::ConstantIndexOp::create(*this, value); }

@@ -16,6 +16,12 @@ bool canPair(kernel::ContractOp op) {
   return op.getPaired() && !op.getChunk() && factor <= powerOfTwo(op.getSumType().getWidth());
 }
 
+/// A word of the input or of the matrix, as the number that it holds.
+Value factorIn(ImplicitLocOpBuilder &builder, kernel::ContractOp op, Value word) {
+  if (!op->hasAttr(kernel::KernelDialect::kFloats)) return word;
+  return arith::BitcastOp::create(builder, builder.getF64Type(), word);
+}
+
 } // namespace
 
 /// The entry for row `row + step`. With a step, `row` starts a group of the matrix.
@@ -38,7 +44,7 @@ LoopBuilder::Values LoopBuilder::loadTerm(kernel::ContractOp op, ArrayRef<Positi
   const Type type = mod::wordFor(getContext(), op.getSumType().getWidth());
   Values words;
   for (const Position &column : columns)
-    words.push_back(load(input, address(input, term, column), type));
+    words.push_back(factorIn(*this, op, load(input, address(input, term, column), type)));
   return words;
 }
 
@@ -49,7 +55,7 @@ LoopBuilder::Values LoopBuilder::sumTerms(kernel::ContractOp op, ArrayRef<Positi
   return loop("term", first, last, 1, initial, [&](Value term, ValueRange sums) {
     Values next, words = loadTerm(op, columns, term);
     for (int64_t step : llvm::seq(height)) {
-      Value entry = matrixEntry(op, row, step, term);
+      Value entry = factorIn(*this, op, matrixEntry(op, row, step, term));
       for (Value word : words)
         next.push_back(mod::MacOp::create(*this, sums[next.size()], word, entry));
     }
@@ -91,14 +97,18 @@ LoopBuilder::Values LoopBuilder::sumPairs(kernel::ContractOp op, ArrayRef<Positi
     Value own = mod::JoinOp::create(*this, op.getSumType(), low, high);
     for (Value shared : crossed) sums.push_back(mod::WideSubOp::create(*this, shared, own));
   }
+  auto plus = [&](Value factor, Value entry) -> Value {
+    if (!factor.getType().isF64()) return add(factor, entry);
+    return arith::AddFOp::create(*this, factor, factorIn(*this, op, entry));
+  };
   sums = loop("pair", index(0), evenTerms(op), 2, sums, [&](Value term, ValueRange partial) {
     Values next, even = loadTerm(op, columns, term),
                  odd = loadTerm(op, columns, add(term, index(1)));
     for (int64_t step : llvm::seq(height)) {
       auto [m0, m1] = twoEntries(step, term);
       for (auto [x0, x1] : llvm::zip(even, odd)) {
-        Value left = add(x0, m1);
-        next.push_back(mod::MacOp::create(*this, partial[next.size()], left, add(x1, m0)));
+        Value left = plus(x0, m1);
+        next.push_back(mod::MacOp::create(*this, partial[next.size()], left, plus(x1, m0)));
       }
     }
     return next;

@@ -213,7 +213,7 @@ def compile(
     schedule: such as `{"radix": 8, "fuse": False}`. No schedule changes a result.
     word: 32 gives rows of uint32 to each ring whose moduli all fit.
     threads: for each call. 0 takes HEC_NUM_THREADS, or else all CPUs.
-    emulate: runs `avx512` or `cuda` code on any CPU, slowly.
+    emulate: runs vector or `cuda` code on any CPU, slowly.
 
     Mistakes in the program raise here. The C compiler runs at the first call, or at `load()`.
     """

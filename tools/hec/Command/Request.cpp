@@ -76,7 +76,7 @@ struct Options {
                          cl::value_desc("number"), cl::sub(running), cl::cat(own)};
   cl::opt<unsigned> threads{"threads", cl::desc("Threads (default HEC_NUM_THREADS, or all CPUs)"),
                             cl::value_desc("count"), cl::sub(running), cl::cat(own)};
-  cl::opt<bool> emulate{"emulate", cl::desc("Run AVX-512 or CUDA code on any CPU, slowly"),
+  cl::opt<bool> emulate{"emulate", cl::desc("Run vector or CUDA code on any CPU, slowly"),
                         cl::sub(running), cl::cat(own)};
   cl::opt<bool> check{"check", cl::desc("Compare every result with that of the gmp target"),
                       cl::sub(run), cl::cat(own)};

@@ -1,0 +1,38 @@
+// Shoup's product where a vector multiplier has only 32 bits, as in the HEAAN paper. The quotient
+// takes three partial products in place of four, which leaves it up to two lower; one conditional
+// subtraction makes up for that.
+
+#include "compiler/Conversion/ExpandModular/Expander.h"
+
+using namespace mlir;
+
+namespace hec::expand_modular {
+
+Value PiecedExpander::expandMulFixed(mod::MulFixedOp op, Value sum) {
+  Value half = word(32);
+  auto upper = [&](Value x) { return shiftRight(x, half); };
+  auto times = [&](Value a, Value b) { return mod::MulHalvesOp::create(*this, a, b).getResult(); };
+  Value x = op.getInput(), companion = op.getCompanion();
+  Value first = upper(times(upper(x), companion)), second = upper(times(x, upper(companion)));
+  Value quotient = add(times(upper(x), upper(companion)), add(first, second));
+
+  // The two low products share one shift of their middle terms.
+  auto middle = [&](Value a, Value b) {
+    Value left = times(upper(a), b);
+    return add(left, times(a, upper(b)));
+  };
+  Value kept = middle(x, op.getFactor()), taken = middle(quotient, multiple(1));
+  Value product =
+      add(times(x, op.getFactor()), arith::ShLIOp::create(*this, sub(kept, taken), half));
+  Value belowFour = sub(product, times(quotient, multiple(1)));
+  return createOrFold<arith::AddIOp>(mod::SubIfAboveOp::create(*this, belowFour, multiple(2)), sum);
+}
+
+/// Here x is not added for free.
+std::pair<Value, Value> PiecedExpander::expandButterfly(Value x, mod::MulFixedOp product,
+                                                        unsigned lift) {
+  Value term = expandMulFixed(product, word(0)), plus = add(x, term);
+  return {plus, sub(add(x, multiple(lift)), term)};
+}
+
+} // namespace hec::expand_modular
