@@ -14,6 +14,9 @@ defvar MemRef = "::mlir::memref::MemRefDialect";
 
 def GroupKeys : HecPass<"group-keys", "Declares a preparer for each group of keys">;
 
+def FuseLoops : HecPass<"fuse-loops",
+    "Moves a sum of a loop's items, or a loop over them, into the loop that makes them">;
+
 def OutlineFallback : HecPass<"outline-fallback",
     "Moves what has no word-level lowering into `poly.bigint` functions", ["::hec::rns::RNSDialect"]> {
   let options = [Option<"everything", "everything", "bool", "false", "Move whole functions">,
@@ -26,8 +29,19 @@ def VerifySecrets : HecPass<"verify-secrets",
 def LiftRings : HecPass<"lift-rings",
     "Rewrites arithmetic in rings with no NTT as arithmetic on integer polynomials">;
 
+def ChooseLoopForms : HecPass<"choose-loop-forms",
+    "Decides which values enter and leave a loop's body in NTT form"> {
+  let options = [Option<"oracle", "oracle", "bool", "false", "Keep to the forms of the boundary">];
+}
+
 def PolyToRNS : HecPass<"poly-to-rns", "Chooses limbs or residues, backwards from what is demanded",
     ["::hec::mod::ModDialect", "::hec::rns::RNSDialect"]>;
+
+def CarryResidues : HecPass<"carry-residues",
+    "Lets a loop carry residues, in any layout and with their constant factor put off">;
+
+def SplitLoops : HecPass<"split-loops",
+    "Moves work out of loops: invariants before them, and work on keys into loops of its own">;
 
 def HoistKeys : HecPass<"hoist-keys", "Moves what depends on keys alone into their preparers">;
 
@@ -86,7 +100,7 @@ def KernelToLoops : HecPass<"kernel-to-loops", "Expands each kernel into the loo
     [Arith, MemRef, "::mlir::scf::SCFDialect"]>;
 
 def PlanMemory : HecPass<"plan-memory", "Places every array, table and prepared key",
-    [Arith, Kernel, MemRef]>;
+    [Arith, Kernel, MemRef, "::mlir::scf::SCFDialect"]>;
 
 def ExpandModular : HecPass<"expand-modular", "Rewrites modular operations as word primitives",
     [Arith]>;

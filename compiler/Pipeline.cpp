@@ -15,13 +15,18 @@ namespace {
 void addRnsPasses(PassManager &passes, Variant variant) {
   passes.addPass(createGroupKeys());
   passes.addPass(createCSEPass());
+  passes.addPass(createFuseLoops());
+  if (variant == Variant::Gmp) passes.addPass(createChooseLoopForms({.oracle = true}));
   passes.addPass(createOutlineFallback(
       {.everything = variant == Variant::Gmp, .refuse = variant == Variant::Cuda}));
   // The oracle runs secrets too: it makes no promise about time.
   if (variant != Variant::Gmp) passes.addPass(createVerifySecrets());
   passes.addPass(createLiftRings());
   passes.addPass(createCSEPass());
+  if (variant != Variant::Gmp) passes.addPass(createChooseLoopForms());
   passes.addPass(createPolyToRNS());
+  passes.addPass(createCarryResidues());
+  passes.addPass(createSplitLoops());
   passes.addPass(createHoistKeys());
 }
 

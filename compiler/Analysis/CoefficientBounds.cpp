@@ -63,6 +63,9 @@ Interval CoefficientBounds::derive(Operation *op) {
         return hull({0, lift.getInput().getType().getModulus() - 1});
       })
       .Case([&](poly::CenteredOp lift) {
+        if (auto range = lift->getAttrOfType<ArrayAttr>(poly::PolyDialect::kRange))
+          return hull(
+              {cast<poly::BigAttr>(range[0]).getValue(), cast<poly::BigAttr>(range[1]).getValue()});
         BigInt modulus = lift.getInput().getType().getModulus();
         return hull({-(modulus / 2), (modulus - 1) / 2});
       })

@@ -8,11 +8,27 @@ using namespace mlir;
 
 namespace hec {
 
+std::optional<int64_t> preparedGroupOf(func::FuncOp function) {
+  auto group = function->getAttrOfType<IntegerAttr>(rns::RNSDialect::kPrepares);
+  return group ? std::optional(group.getInt()) : std::nullopt;
+}
+
+func::FuncOp calleeOf(Operation *op) {
+  if (!isa_and_present<poly::FallbackOp, poly::LoopOp>(op)) return nullptr;
+  return SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
+      op, op->getAttrOfType<FlatSymbolRefAttr>("callee"));
+}
+
+bool liesInMemory(Value value) {
+  Operation *op = value.getDefiningOp();
+  return !op ||
+         isa<poly::ExtractOp, poly::DataOp, poly::FallbackOp, poly::LoopOp, arith::ConstantOp>(op);
+}
+
 bool arrivesInNttForm(Value value) {
   if (auto item = value.getDefiningOp<poly::ExtractOp>()) return arrivesInNttForm(item.getArray());
-  if (auto call = value.getDefiningOp<poly::FallbackOp>())
-    return SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr())
-               .getResultAttr(cast<OpResult>(value).getResultNumber(), poly::PolyDialect::kNtt) !=
+  if (func::FuncOp callee = calleeOf(value.getDefiningOp()))
+    return callee.getResultAttr(cast<OpResult>(value).getResultNumber(), poly::PolyDialect::kNtt) !=
            nullptr;
   auto argument = dyn_cast<BlockArgument>(value);
   return argument && cast<func::FuncOp>(argument.getOwner()->getParentOp())

@@ -7,6 +7,19 @@
 
 namespace hec {
 
+/// The group, in `rns.prepares` and `rns.prepared`, of what depends on constants alone. A context
+/// prepares it into its tables.
+constexpr int64_t kConstantGroup = -1;
+
+/// The group that a function prepares, if it is a preparer.
+std::optional<int64_t> preparedGroupOf(mlir::func::FuncOp function);
+
+/// The function that a `poly.fallback` or a `poly.loop` runs. Null for anything else.
+mlir::func::FuncOp calleeOf(mlir::Operation *op);
+
+/// Whether a `poly` value is in its boundary layout with no work to put it there.
+bool liesInMemory(mlir::Value value);
+
 /// Whether a ring element, or an array of them, lies in memory in NTT form.
 bool arrivesInNttForm(mlir::Value value);
 

@@ -1,6 +1,7 @@
 #include "compiler/Analysis/Interface.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "compiler/Analysis/Functions.h"
+
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -38,6 +39,14 @@ public:
   void joinThrough(func::FuncOp function, DenseMap<Value, std::optional<unsigned>> sources) {
     auto isKnown = [&](Value value) { return sources.contains(value); };
     for (Operation &op : function.getOps()) {
+      if (auto loop = dyn_cast<poly::LoopOp>(op)) {
+        func::FuncOp body = calleeOf(loop);
+        DenseMap<Value, std::optional<unsigned>> inner;
+        for (auto [number, operand] : llvm::enumerate(loop.getOperands()))
+          if (!loop.carries(number) && isKnown(operand))
+            inner[body.getArgument(number)] = sources.lookup(operand);
+        joinThrough(body, std::move(inner));
+      }
       if (op.getNumResults() == 0 || !llvm::all_of(op.getOperands(), isKnown)) continue;
       std::optional<unsigned> source;
       for (Value operand : op.getOperands())
@@ -81,6 +90,10 @@ private:
 Function readFunction(func::FuncOp op, KeyClasses &keys) {
   Function function;
   function.name = op.getName();
+  if (auto member = op->getAttrOfType<ArrayAttr>(PolyDialect::kMember))
+    function.member = {.family = cast<StringAttr>(member[0]).str(),
+                       .index = cast<StringAttr>(member[1]).str(),
+                       .value = cast<IntegerAttr>(member[2]).getInt()};
   DenseMap<Value, std::optional<unsigned>> sources;
   for (auto [index, type] : llvm::enumerate(op.getArgumentTypes())) {
     Parameter argument = readParameter(type, op.getArgAttrDict(index), "arg" + Twine(index));

@@ -25,12 +25,20 @@ struct KeyGroup {
   std::vector<Parameter> keys;
 };
 
+/// The place of the export `family[value]` among those of `export fn family[index in ...]`.
+struct Member {
+  std::string family, index;
+  int64_t value;
+};
+
 /// A call passes the results, then the arguments that are not keys, then one prepared key for each
 /// of `keyGroups`.
 struct Function {
   std::string name;
   std::vector<Parameter> arguments, results;
   std::vector<unsigned> keyGroups;
+  /// The members of a family are neighbours, and take the same keys.
+  std::optional<Member> member;
 };
 
 struct Interface {

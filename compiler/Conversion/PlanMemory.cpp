@@ -1,8 +1,8 @@
 // Rewrites each host function over buffers: its results', its operands', then its prepared keys'.
 // Whatever computes a result writes it in place; every other array gets a stretch of the workspace
-// for as long as it lives.
+// for as long as it lives. A loop's body is planned in its place, inside an `scf.for`.
 
-#include "compiler/Analysis/Functions.h"
+#include "compiler/Analysis/Loops.h"
 #include "compiler/Conversion/TablePlanner.h"
 #include "compiler/Passes.h"
 #include "compiler/Targets/Layouts.h"
@@ -22,12 +22,36 @@ int64_t rowBytes(Operation *scope, kernel::ArrayType type) {
   return pitchOf(Machine::of(scope, type.getDegree()), type) * type.getWordBytes();
 }
 
+int64_t bytesOf(Value value);
+
+/// From what one step of a loop gives for a result to what the next does.
+int64_t stepBytes(poly::LoopOp loop, unsigned number) {
+  Value given = calleeOf(loop).front().getTerminator()->getOperand(number);
+  const bool atBoundary = !isa<RNSDialect>(poly::itemTypeOf(given.getType()).getDialect());
+  return atBoundary && !loop.carries(number) ? bytesOf(given) : alignToLine(bytesOf(given));
+}
+
 int64_t bytesOf(Value value) {
+  if (auto loop = value.getDefiningOp<poly::LoopOp>();
+      loop && isa<RNSDialect>(poly::itemTypeOf(value.getType()).getDialect())) {
+    const unsigned number = cast<OpResult>(value).getResultNumber();
+    return stepBytes(loop, number) * (loop.carries(number) ? 1 : loop.getCountAttr().getInt());
+  }
   if (auto launch = value.getDefiningOp<kernel::LaunchOp>())
     return launch.getRows()[cast<OpResult>(value).getResultNumber()] *
            rowBytes(launch, cast<kernel::ArrayType>(value.getType()));
   if (auto publish = value.getDefiningOp<kernel::PublishOp>()) return bytesOf(publish.getInput());
   return poly::boundaryBytes(value.getType());
+}
+
+bool isCarried(Value value) {
+  auto loop = value.getDefiningOp<poly::LoopOp>();
+  return loop && loop.carries(cast<OpResult>(value).getResultNumber());
+}
+
+/// A step of a loop reads what it carries from one half of its room, and writes the other.
+int64_t roomFor(Value value) {
+  return isCarried(value) ? 2 * alignToLine(bytesOf(value)) : bytesOf(value);
 }
 
 /// First fit.
@@ -50,7 +74,8 @@ private:
   std::map<int64_t, int64_t> taken;
 };
 
-/// The start of each result of a preparer within the prepared key, and then the key's size.
+/// The start of each result of a preparer within the prepared key, and then its end. Those of the
+/// constants count from the start of the tables.
 using KeyLayouts = std::map<int64_t, SmallVector<int64_t>>;
 
 /// A value's bytes are those of `owner` from `offset` on.
@@ -70,13 +95,8 @@ public:
   int64_t run() {
     builder.createBlock(&function.getBody(), function.getBody().end());
     placeArguments();
-    findOwners();
-    for (Operation &op : body) {
-      builder.setLoc(op.getLoc());
-      rewrite(&op);
-      for (Value dead : lastUses.lookup(&op))
-        if (auto start = starts.find(dead); start != starts.end()) workspace.release(start->second);
-    }
+    plan(body, results);
+    func::ReturnOp::create(builder);
     markInPlace();
     if (hasSecrets(function)) function->setAttr(KernelDialect::kSecret, builder.getUnitAttr());
     function.setType(builder.getFunctionType(builder.getBlock()->getArgumentTypes(), {}));
@@ -89,6 +109,62 @@ public:
   }
 
 private:
+  /// Rewrites a block whose arguments have their places, so that its results end up in `targets`.
+  void plan(Block &block, ArrayRef<Part> targets) {
+    findOwners(block, targets);
+    for (Operation &op : block) {
+      builder.setLoc(op.getLoc());
+      if (isa<func::ReturnOp>(op))
+        for (auto [value, part] : llvm::zip(op.getOperands(), targets))
+          copyUnlessThere(value, part, &op);
+      else
+        rewrite(&op);
+      for (Value dead : lastUses.lookup(&op))
+        if (auto start = starts.find(dead); start != starts.end()) workspace.release(start->second);
+    }
+  }
+
+  void planLoop(poly::LoopOp loop) {
+    Block &block = calleeOf(loop).front();
+    const int64_t count = loop.getCountAttr().getInt();
+    SmallVector<Value> inputs, outputs;
+    for (Value operand : loop.getOperands()) inputs.push_back(pass(operand, loop, false));
+    for (auto [number, result] : llvm::enumerate(loop.getResults())) {
+      outputs.push_back(loop.carries(number) ? bufferAt({result}, words())
+                                             : pass(result, loop, true));
+      if (loop.carries(number))
+        copy(outputs.back(), inputs[number], sizeOf(loop.getOperand(number)));
+    }
+
+    auto index = [&](int64_t value) { return arith::ConstantIndexOp::create(builder, value); };
+    Value first = index(0), last = index(count), one = index(1);
+    auto steps = scf::ForOp::create(builder, first, last, one);
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToStart(steps.getBody());
+    Value step = steps.getInductionVar();
+    Value half = arith::AndIOp::create(builder, step, one),
+          other = arith::XOrIOp::create(builder, half, one);
+    auto item = [&](Value buffer, Value at, int64_t bytes) {
+      return Part{kernel::ItemOp::create(builder, words(), buffer, at, bytes)};
+    };
+    for (auto [number, argument] : llvm::enumerate(block.getArguments())) {
+      const int64_t bytes = sizes[argument] =
+          sizeOf(loop.getOperand(number)) / (loop.steps(number) ? count : 1);
+      parts[argument] = loop.carries(number) ? item(outputs[number], half, stepBytes(loop, number))
+                        : loop.steps(number) ? item(inputs[number], step, bytes)
+                                             : Part{inputs[number]};
+    }
+    SmallVector<Part> targets;
+    for (auto [number, output] : llvm::enumerate(outputs))
+      targets.push_back(item(output, loop.carries(number) ? other : step, stepBytes(loop, number)));
+    plan(block, targets);
+  }
+
+  /// Also for an argument, whose type may not tell.
+  int64_t sizeOf(Value value) const {
+    return sizes.contains(value) ? sizes.at(value) : bytesOf(value);
+  }
+
   Value addParameter(StringRef role, int64_t bytes, Attribute name) {
     NamedAttrList &list = attributes.emplace_back();
     list.set(KernelDialect::kRole, builder.getStringAttr(role));
@@ -106,10 +182,14 @@ private:
 
   MemRefType words() { return kernel::bufferOf(builder.getI64Type()); }
 
+  Value allTables() { return kernel::BufferOp::create(builder, words(), kernel::Space::Tables, 0); }
+
   void placeArguments() {
-    if (auto group = function->getAttrOfType<IntegerAttr>(RNSDialect::kPrepares)) {
-      ArrayRef<int64_t> layout = keys.at(group.getInt());
-      Value key = addParameter("result", layout.back(), builder.getStringAttr("prepared"));
+    if (std::optional<int64_t> group = preparedGroupOf(function)) {
+      ArrayRef<int64_t> layout = keys.at(*group);
+      Value key = group == kConstantGroup
+                      ? allTables()
+                      : addParameter("result", layout.back(), builder.getStringAttr("prepared"));
       for (int64_t start : layout.drop_back()) results.push_back({key, start});
     } else {
       for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
@@ -126,19 +206,27 @@ private:
             addParameter("operand", argument.getType(),
                          function.getArgAttr(argument.getArgNumber(), poly::PolyDialect::kName))};
     auto groups = function->getAttrOfType<DenseI64ArrayAttr>(RNSDialect::kKeyGroups);
+    DenseMap<int64_t, Value> prepared;
     for (int64_t group : groups ? groups.asArrayRef() : ArrayRef<int64_t>()) {
-      Value key = addParameter("key", keys.at(group).back(), nullptr);
+      prepared[group] = addParameter("key", keys.at(group).back(), nullptr);
       attributes.back().set(KernelDialect::kKeyGroup, builder.getI64IntegerAttr(group));
-      for (BlockArgument argument : body.getArguments())
-        if (auto slot = slotOf(argument); slot && slot[0] == group)
-          parts[argument] = {key, keys.at(group)[slot[1]]};
     }
+    for (BlockArgument argument : body.getArguments())
+      if (auto slot = slotOf(argument)) {
+        ArrayRef<int64_t> bounds = ArrayRef(keys.at(slot[0])).slice(slot[1], 2);
+        parts[argument] = {slot[0] == kConstantGroup ? allTables() : prepared.at(slot[0]),
+                           bounds[0]};
+        if (isa<RNSDialect>(poly::itemTypeOf(argument.getType()).getDialect()))
+          sizes[argument] = bounds[1] - bounds[0];
+      }
   }
 
   /// Has `value` computed straight into `part`, unless it already has a home.
   void steer(Value value, Part part) {
     Operation *op = value.getDefiningOp();
-    if (!isa_and_present<kernel::PublishOp, kernel::LaunchOp, poly::FallbackOp, poly::PackOp>(op) ||
+    if (isCarried(value) ||
+        !isa_and_present<kernel::PublishOp, kernel::LaunchOp, poly::FallbackOp, poly::PackOp,
+                         poly::LoopOp>(op) ||
         !parts.try_emplace(value, part).second || !isa<kernel::PublishOp, poly::PackOp>(op))
       return;
     for (Value item : op->getOperands()) {
@@ -147,19 +235,27 @@ private:
     }
   }
 
-  void findOwners() {
-    for (auto [value, part] : llvm::zip(body.getTerminator()->getOperands(), results))
+  void findOwners(Block &block, ArrayRef<Part> targets) {
+    for (auto [value, part] : llvm::zip(block.getTerminator()->getOperands(), targets))
       steer(value, part);
-    for (Operation &op : llvm::reverse(body))
+    for (Operation &op : llvm::reverse(block))
       for (Value result : op.getResults()) steer(result, {result});
     DenseMap<Value, Operation *> lastUse;
-    for (Operation &op : body) {
+    for (Operation &op : block) {
+      if (auto loop = dyn_cast<poly::LoopOp>(op))
+        for (OpResult result : loop.getResults().take_front(loop.getInitial().size()))
+          parts[result] = {result,
+                           loop.getCount() % 2 ? stepBytes(loop, result.getResultNumber()) : 0};
+      // Its table stands just before it.
+      if (isa<poly::DataOp>(op)) parts[op.getResult(0)] = {op.getPrevNode()->getResult(0)};
       if (isa<kernel::TableOp, arith::ConstantOp>(op)) parts[op.getResult(0)] = {op.getResult(0)};
       if (auto view = dyn_cast<kernel::ViewOp>(op))
         alias(view, view.getInput(),
               static_cast<int64_t>(view.getFirst()) * rowBytes(view, view.getType()));
       if (auto item = dyn_cast<poly::ExtractOp>(op))
-        alias(item, item.getArray(), static_cast<int64_t>(item.getIndex()) * bytesOf(item));
+        alias(item, item.getArray(),
+              static_cast<int64_t>(item.getIndex()) *
+                  poly::boundaryBytes(poly::itemTypeOf(item.getType())));
       for (Value value :
            llvm::concat<Value>(ValueRange(op.getOperands()), ValueRange(op.getResults())))
         lastUse[parts.at(value).owner] = &op;
@@ -173,16 +269,16 @@ private:
   }
 
   Value bufferAt(Part part, MemRefType type) {
-    if (isa<BlockArgument>(part.owner)) {
-      if (part.offset == 0 && type == words()) return part.owner;
-      return kernel::OffsetOp::create(builder, type, part.owner, part.offset);
-    }
     if (auto table = part.owner.getDefiningOp<kernel::TableOp>())
       return kernel::BufferOp::create(builder, type, kernel::Space::Tables,
                                       tables.offsetOf(table) + part.offset);
+    if (isa<MemRefType>(part.owner.getType())) {
+      if (part.offset == 0 && type == words()) return part.owner;
+      return kernel::OffsetOp::create(builder, type, part.owner, part.offset);
+    }
     if (std::optional<int64_t> number = getConstantIntValue(part.owner))
       return tables.constantWords(builder, "number", *number);
-    if (!starts.contains(part.owner)) starts[part.owner] = workspace.take(bytesOf(part.owner));
+    if (!starts.contains(part.owner)) starts[part.owner] = workspace.take(roomFor(part.owner));
     return kernel::BufferOp::create(builder, type, kernel::Space::Workspace,
                                     starts[part.owner] + part.offset);
   }
@@ -204,9 +300,13 @@ private:
   void copyUnlessThere(Value value, Part part, Operation *user) {
     if (Part own = parts.at(value); own.owner == part.owner && own.offset == part.offset) return;
     firstWrites.try_emplace(part.owner, user);
+    Value to = bufferAt(part, words());
+    copy(to, pass(value, user, false), sizeOf(value));
+  }
+
+  void copy(Value to, Value from, int64_t bytes) {
     callRuntime(builder, symbols, "hec_copy",
-                {bufferAt(part, words()), pass(value, user, false),
-                 arith::ConstantIndexOp::create(builder, bytesOf(value))});
+                {to, from, arith::ConstantIndexOp::create(builder, bytes)});
   }
 
   void rewrite(Operation *op) {
@@ -228,10 +328,8 @@ private:
         copyUnlessThere(item, part, op);
         part.offset += bytesOf(item);
       }
-    } else if (isa<func::ReturnOp>(op)) {
-      for (auto [value, part] : llvm::zip(op->getOperands(), results))
-        copyUnlessThere(value, part, op);
-      func::ReturnOp::create(builder);
+    } else if (auto loop = dyn_cast<poly::LoopOp>(op)) {
+      planLoop(loop);
     }
   }
 
@@ -254,8 +352,8 @@ private:
 
   void markInPlace() {
     for (BlockArgument operand : body.getArguments()) {
+      if (function.getArgAttr(operand.getArgNumber(), RNSDialect::kPrepared)) continue;
       NamedAttrList &list = attributes[cast<BlockArgument>(parts.at(operand).owner).getArgNumber()];
-      if (list.get(KernelDialect::kKeyGroup)) continue;
       if (llvm::all_of(llvm::zip(function.getResultTypes(), results), [&](auto result) {
             return mayOverwrite(operand, std::get<0>(result), std::get<1>(result).owner);
           }))
@@ -274,25 +372,43 @@ private:
   DenseMap<Value, Part> parts;
   DenseMap<Operation *, SmallVector<Value, 2>> lastUses;
   DenseMap<Value, Operation *> lastReads, firstWrites;
-  DenseMap<Value, int64_t> starts;
+  DenseMap<Value, int64_t> starts, sizes;
   Workspace workspace;
 };
 
+void addTable(poly::DataOp data) {
+  OpBuilder builder(data);
+  SmallVector<int64_t> words(data.getWords());
+  if (words.empty()) words.push_back(0);
+  kernel::TableOp::create(builder, data.getLoc(), kernel::bufferOf(builder.getI64Type()), "words",
+                          words, ArrayRef<int64_t>(), words.size(),
+                          llvm::divideCeil(poly::boundaryBytes(data.getType()), sizeof(int64_t)));
+}
+
 struct PlanMemory : impl::PlanMemoryBase<PlanMemory> {
   void runOnOperation() override {
-    SymbolTable symbols(getOperation());
-    SmallVector<func::FuncOp> functions = hostFunctions(getOperation());
+    ModuleOp module = getOperation();
+    SymbolTable symbols(module);
+    SmallVector<func::FuncOp> functions = hostFunctions(module);
+    llvm::erase_if(functions, isLoopBody);
+    module.walk(addTable);
+    TablePlanner tables(symbols);
     KeyLayouts keys;
     for (func::FuncOp function : functions)
-      if (auto group = function->getAttrOfType<IntegerAttr>(RNSDialect::kPrepares)) {
-        SmallVector<int64_t> &layout = keys[group.getInt()] = {0};
+      if (std::optional<int64_t> group = preparedGroupOf(function)) {
+        const bool inTables = group == kConstantGroup;
+        SmallVector<int64_t> &layout = keys[*group] = {
+            inTables ? module->getAttrOfType<IntegerAttr>(KernelDialect::kTableBytes).getInt() : 0};
         for (Value stored : function.front().getTerminator()->getOperands())
           layout.push_back(layout.back() + alignToLine(bytesOf(stored)));
+        if (inTables)
+          module->setAttr(KernelDialect::kTableBytes,
+                          Builder(module).getI64IntegerAttr(layout.back()));
       }
-    TablePlanner tables(symbols);
     int64_t peak = 0;
     for (func::FuncOp function : functions)
       peak = std::max(peak, FunctionPlanner(function, symbols, tables, keys).run());
+    eraseUnusedBodies(module);
     getOperation()->setAttr(KernelDialect::kWorkspaceBytes,
                             Builder(&getContext()).getI64IntegerAttr(peak));
   }

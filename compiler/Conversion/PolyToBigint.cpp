@@ -25,16 +25,6 @@ MemRefType bufferType(MLIRContext *context) {
   return MemRefType::get({ShapedType::kDynamic}, IntegerType::get(context, 64));
 }
 
-Type itemTypeOf(Type type) {
-  auto array = dyn_cast<ArrayType>(type);
-  return array ? array.getElementType() : type;
-}
-
-int64_t itemCountOf(Type type) {
-  auto array = dyn_cast<ArrayType>(type);
-  return array ? array.getSize() : 1;
-}
-
 /// The constant arrays and the runtime's declarations, each made once for the module.
 class Symbols {
 public:
@@ -157,7 +147,8 @@ private:
     if (auto pack = dyn_cast<PackOp>(op)) {
       for (Value item : pack.getItems()) alias(pack, item, 0);
     } else if (auto extract = dyn_cast<ExtractOp>(op)) {
-      alias(extract, extract.getArray(), extract.getIndex());
+      for (int64_t i = 0; i < itemCountOf(extract.getType()); ++i)
+        alias(extract, extract.getArray(), extract.getIndex() + i);
     } else if (isa<UnsignedOp>(op) || (isa<FastLiftOp>(op) && hasOneModulus(op->getOperand(0)))) {
       alias(op->getResult(0), op->getOperand(0), 0);
     } else if (isa<arith::ConstantOp>(op) && op->getResult(0).getType().isSignlessInteger(64)) {

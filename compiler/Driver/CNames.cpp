@@ -72,6 +72,8 @@ public:
         {.role = role, .name = name, .value = &value, .wordsMacro = macro});
   }
 
+  void addIndex(StringRef name) { function.index = claim(name); }
+
   void addKey(StringRef name, unsigned group) {
     function.parameters.push_back(
         {.role = CParameter::Role::PreparedKey, .name = claim(name), .keyGroup = group});
@@ -91,6 +93,12 @@ private:
 
 } // namespace
 
+const Parameter &CFunction::valueIn(const Function &member, const CParameter &parameter) const {
+  auto list =
+      parameter.role == CParameter::Role::Result ? &Function::results : &Function::arguments;
+  return (member.*list)[parameter.value - (members.front().*list).data()];
+}
+
 std::string programName(StringRef path) {
   std::string name = toIdentifier(sys::path::stem(path), "program");
   std::string lower = StringRef(name).lower();
@@ -106,12 +114,22 @@ CNames::CNames(StringRef program, const Interface &interface, const Target &targ
   destroy = claim("destroy");
   includeGuard = globals.claim("HEC_GENERATED_" + prefix + "_H");
   // The user's own names come before those that are derived from them.
-  for (const Function &function : interface.functions)
-    functions.emplace_back().name = claim(function.name);
+  for (ArrayRef<Function> rest = interface.functions; !rest.empty();) {
+    const Function &first = rest.front();
+    CFunction &named = functions.emplace_back();
+    named.number = interface.functions.size() - rest.size();
+    named.name = claim(first.member ? first.member->family : first.name);
+    named.members = rest.take_while([&](const Function &each) {
+      return first.member && each.member && each.member->family == first.member->family;
+    });
+    rest = rest.drop_front(std::max<size_t>(named.members.size(), 1));
+  }
 
-  for (auto [function, named] : zip(interface.functions, functions)) {
+  for (CFunction &named : functions) {
+    const Function &function = interface.functions[named.number];
     named.batchName = globals.claim(named.name + "_batch");
     ParameterNamer namer(named, globals);
+    if (function.member) namer.addIndex(function.member->index);
     for (const Parameter &result : function.results)
       namer.addValue(CParameter::Role::Result, result);
     for (const Parameter &argument : function.arguments)
@@ -120,6 +138,7 @@ CNames::CNames(StringRef program, const Interface &interface, const Target &targ
   }
   for (const KeyGroup &group : interface.keyGroups) {
     CFunction &named = preparers.emplace_back();
+    named.number = preparers.size() - 1;
     named.name = claim("prepare_" + group.name);
     ParameterNamer namer(named, globals);
     for (const Parameter &key : group.keys) namer.addValue(CParameter::Role::Operand, key);

@@ -22,13 +22,21 @@ struct CParameter {
   bool onDevice = false;
 };
 
-/// An export, or the preparer of a group of keys.
+/// An export, a family of them, or the preparer of a group of keys.
 struct CFunction {
   std::string name;
   /// Empty for a preparer.
   std::string batchName;
   /// In the order of the runtime's `arguments`.
   std::vector<CParameter> parameters;
+  /// Its place in the interface. For a family, `parameters` describe the first member.
+  size_t number = 0;
+  /// For a family: the parameter that picks a member, and the members.
+  std::string index;
+  llvm::ArrayRef<Function> members;
+
+  /// What a parameter that is no prepared key is in one member.
+  const Parameter &valueIn(const Function &member, const CParameter &parameter) const;
 };
 
 struct CNames {

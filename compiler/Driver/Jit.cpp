@@ -45,9 +45,10 @@ public:
     return Error::success();
   }
 
-  Error addProgram(const std::string &name, const std::string &text, ArrayRef<std::string> flags) {
-    FileSet files = {{name, text}};
-    addIncludes(files, text);
+  Error addProgram(const Source &source, ArrayRef<std::string> flags) {
+    const std::string name = "program" + extensionOf(source.variant).str();
+    FileSet files = source.data;
+    addIncludes(files, files[name] = source.text);
     if (Error error = writeFiles(files, folder.path())) return error;
     start(name, flags, std::nullopt);
     return Error::success();
@@ -127,9 +128,7 @@ Expected<CacheEntry::Contents> compile(mlir::ModuleOp program, const HostPath &h
   Remarks remarks;
   auto source = Source::generate(program, host.variant, schedule, kJitSymbol, remarks);
   if (!source) return source.takeError();
-  if (Error error =
-          build.addProgram("program" + extensionOf(host.variant).str(), source->text, host.flags))
-    return error;
+  if (Error error = build.addProgram(*source, host.flags)) return error;
   if (source->needsBigint)
     if (Error error = build.addPart(kBigintPart)) return error;
 

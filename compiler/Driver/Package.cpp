@@ -41,6 +41,8 @@ FileSet assemble(const Package &package, StringRef command) {
     add(package.fileOf(path.variant), "//",
         [&](const Package &, raw_ostream &os) { os << guarded(path, source.text); });
 
+  for (const Source &source : package.sources) files.insert(source.data.begin(), source.data.end());
+
   addRuntimePart(files, kCorePart);
   if (package.target.isCuda()) {
     addRuntimePart(files, kCudaPart);

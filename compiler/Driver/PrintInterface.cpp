@@ -72,18 +72,31 @@ bool passesByValue(const CParameter &parameter, bool batched) {
          parameter.value->type.isInteger();
 }
 
-std::string declare(const CParameter &parameter, bool batched) {
+/// What a parameter is in each member of a family, or else its one value. A key has none.
+SmallVector<const Parameter *> valuesOf(const CFunction &function, const CParameter &parameter) {
+  if (!parameter.value) return {};
+  if (function.members.empty()) return {parameter.value};
+  return map_to_vector(function.members, [&](const Function &member) {
+    return &function.valueIn(member, parameter);
+  });
+}
+
+std::string declare(const CFunction &function, const CParameter &parameter, bool batched) {
   if (parameter.role == Role::PreparedKey) return "const hec_key *" + parameter.name;
   if (passesByValue(parameter, batched)) return "int64_t " + parameter.name;
+  auto words = map_to_vector(valuesOf(function, parameter), [](const Parameter *value) {
+    return Layout(value->type).cWordType();
+  });
   return formatv("{0}{1} *{2}", parameter.role == Role::Operand ? "const " : "",
-                 Layout(parameter.value->type).cWordType(), parameter.name);
+                 all_equal(words) ? words.front() : "void", parameter.name);
 }
 
 std::string signature(const CFunction &function, bool batched, StringRef tail) {
   std::vector<std::string> parameters = {"hec_context *context"};
   if (batched) parameters.emplace_back("size_t count");
+  if (!function.members.empty()) parameters.push_back("int64_t " + function.index);
   for (const CParameter &parameter : function.parameters)
-    parameters.push_back(declare(parameter, batched));
+    parameters.push_back(declare(function, parameter, batched));
   if (function.batchName.empty()) parameters.emplace_back("hec_key **prepared");
   return wrap("hec_status " + (batched ? function.batchName : function.name) + "(", parameters,
               (")" + tail).str());
@@ -94,10 +107,9 @@ class RingNames {
 public:
   explicit RingNames(const CNames &names) {
     for (const CFunction &function : concat<const CFunction>(names.functions, names.preparers))
-      for (const CParameter &parameter : function.parameters) {
-        poly::ElementType ring = parameter.value ? Layout(parameter.value->type).ring() : nullptr;
-        if (ring) needsRoots[ring] |= parameter.value->ntt;
-      }
+      for (const CParameter &parameter : function.parameters)
+        for (const Parameter *value : valuesOf(function, parameter))
+          if (poly::ElementType ring = Layout(value->type).ring()) needsRoots[ring] |= value->ntt;
   }
 
   std::string operator[](poly::ElementType ring) const {
@@ -122,6 +134,26 @@ private:
   MapVector<poly::ElementType, bool> needsRoots;
 };
 
+std::string describe(const Parameter &value, const RingNames &rings) {
+  Layout layout(value.type);
+  return layout.cType() + (layout.ring() ? " in " + rings[layout.ring()] : "") +
+         (value.ntt ? ", NTT form" : "") + (value.secret ? ", secret" : "");
+}
+
+/// In a family the length depends on the index, and is 0 for an index with no member.
+void printLength(const CFunction &function, const CParameter &parameter, raw_ostream &os) {
+  os << "#define " << parameter.wordsMacro;
+  if (function.members.empty()) {
+    os << " " << Layout(parameter.value->type).words() << "\n";
+    return;
+  }
+  os << "(" << function.index << ") ( \\\n";
+  for (auto [member, value] : zip(function.members, valuesOf(function, parameter)))
+    os << formatv("  ({0}) == {1} ? {2} : \\\n", function.index, member.member->value,
+                  Layout(value->type).words());
+  os << "  0)\n";
+}
+
 void printDeclaration(const CFunction &function, const CNames &names, const RingNames &rings,
                       raw_ostream &os) {
   size_t width = 0;
@@ -134,17 +166,20 @@ void printDeclaration(const CFunction &function, const CNames &names, const Ring
       os << "from " << names.preparers[parameter.keyGroup].name << "()\n";
       continue;
     }
-    Layout layout(parameter.value->type);
-    os << layout.cType() << (layout.ring() ? " in " + rings[layout.ring()] : "")
-       << (parameter.value->ntt ? ", NTT form" : "") << (parameter.value->secret ? ", secret" : "")
-       << "\n";
+    auto lines = map_to_vector(valuesOf(function, parameter),
+                               [&](const Parameter *value) { return describe(*value, rings); });
+    if (all_equal(lines)) {
+      os << lines.front() << "\n";
+      continue;
+    }
+    os << "by " << function.index << ":\n";
+    for (auto [member, line] : zip(function.members, lines))
+      os << "//     " << member.member->value << ": " << line << "\n";
   }
   os << signature(function, /*batched=*/false, ";");
   if (!function.batchName.empty()) os << signature(function, /*batched=*/true, ";");
   for (const CParameter &parameter : function.parameters)
-    if (parameter.value)
-      os << "#define " << parameter.wordsMacro << " " << Layout(parameter.value->type).words()
-         << "\n";
+    if (parameter.value) printLength(function, parameter, os);
 }
 
 void printCudaScratch(const Scratch &scratch, raw_ostream &os) {
@@ -183,7 +218,7 @@ void printChoice(const Package &package, raw_ostream &os) {
   os << "  return NULL;\n}\n";
 }
 
-void printWrapper(const CFunction &function, size_t index, bool batched, raw_ostream &os) {
+void printWrapper(const CFunction &function, bool batched, raw_ostream &os) {
   bool prepares = function.batchName.empty();
   SmallVector<std::string> arguments;
   for (const CParameter &parameter : function.parameters)
@@ -193,12 +228,21 @@ void printWrapper(const CFunction &function, size_t index, bool batched, raw_ost
   if (prepares) os << "  if (prepared) *prepared = NULL;\n";
   os << "  if (foreign(context)) return HEC_ERROR_WRONG_CONTEXT;\n"
      << wrap("  const void *const arguments[] = {", arguments, "};");
-  if (prepares)
-    os << "  return hec_key_prepare(context, " << index << ", arguments, prepared);\n}\n";
-  else if (batched)
-    os << "  return hec_call_batch(context, " << index << ", count, arguments);\n}\n";
-  else
-    os << "  return hec_call(context, " << index << ", arguments);\n}\n";
+  auto call = [&](size_t number) {
+    return formatv(prepares  ? "return hec_key_prepare(context, {0}, arguments, prepared);\n"
+                   : batched ? "return hec_call_batch(context, {0}, count, arguments);\n"
+                             : "return hec_call(context, {0}, arguments);\n",
+                   number)
+        .str();
+  };
+  if (function.members.empty()) {
+    os << "  " << call(function.number) << "}\n";
+    return;
+  }
+  os << "  switch (" << function.index << ") {\n";
+  for (auto [place, member] : enumerate(function.members))
+    os << "  case " << member.member->value << ": " << call(function.number + place);
+  os << "  default: return HEC_ERROR_NO_MEMBER;\n  }\n}\n";
 }
 
 /// What differs between the interfaces of the CPU and the GPU.
@@ -254,6 +298,11 @@ void {2}(hec_context *context);
   }
   for (const CFunction &function : names.functions) {
     os << "\n// " << function.name << "\n";
+    if (!function.members.empty())
+      os << wrap("// " + function.index + " is one of ",
+                 map_to_vector(function.members,
+                               [](const Function &each) { return itostr(each.member->value); }),
+                 ".", "//   ");
     printDeclaration(function, names, rings, os);
   }
   os << "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
@@ -279,10 +328,9 @@ void {1}(hec_context *context) {{ hec_context_destroy(context); }
 )",
                 names.create, names.destroy, platformOf(package).parameters,
                 platformOf(package).creation);
-  for (auto [index, preparer] : enumerate(names.preparers))
-    printWrapper(preparer, index, /*batched=*/false, os);
-  for (auto [index, function] : enumerate(names.functions))
-    for (bool batched : {false, true}) printWrapper(function, index, batched, os);
+  for (const CFunction &preparer : names.preparers) printWrapper(preparer, /*batched=*/false, os);
+  for (const CFunction &function : names.functions)
+    for (bool batched : {false, true}) printWrapper(function, batched, os);
 }
 
 } // namespace hec

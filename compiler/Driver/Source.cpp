@@ -1,6 +1,7 @@
 #include "compiler/Driver/Source.h"
 
 #include "compiler/Driver/Support.h"
+#include "compiler/Emit/DataFiles.h"
 #include "dialects/Kernel/Kernel.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -85,12 +86,14 @@ Expected<Source> Source::generate(ModuleOp program, Variant variant, const Sched
                                   StringRef symbol, Remarks &remarks) {
   auto lowered = lowerCopy(program, variant, schedule, Stage::Loops, remarks);
   if (!lowered) return lowered.takeError();
+  std::map<std::string, std::string> data = moveDataToFiles(**lowered);
   std::string text;
   llvm::raw_string_ostream os(text);
   if (failed(emitSource(**lowered, symbol, os))) return llvm::make_error<ReportedError>();
   return Source{.variant = variant,
                 .symbol = symbol.str(),
                 .text = std::move(text),
+                .data = std::move(data),
                 .needsBigint = hec::needsBigint(**lowered),
                 .scratch = scratchOf(**lowered)};
 }

@@ -5,6 +5,8 @@
 
 #include "llvm/Support/Error.h"
 
+#include <map>
+
 namespace hec {
 
 /// The remarks of one or more lowerings, each once, in a form that a cache can store.
@@ -43,6 +45,8 @@ struct Source {
   /// The name of the `hec_variant` that `text` defines.
   std::string symbol;
   std::string text;
+  /// The files of large constants that `text` includes, by name.
+  std::map<std::string, std::string> data;
   bool needsBigint = false;
   Scratch scratch;
 

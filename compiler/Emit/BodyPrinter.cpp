@@ -99,8 +99,11 @@ bool standsInline(Operation *op, const std::string &text) {
 
 std::string identifier(StringRef prefix, StringRef symbol) {
   std::string name = prefix.str();
-  for (char c : symbol)
-    name += llvm::isAlnum(c) || c == '_' ? std::string(1, c) : "_x" + llvm::toHex(StringRef(&c, 1));
+  for (char c : symbol.rtrim(']'))
+    if (llvm::isAlnum(c) || c == '_')
+      name += c;
+    else
+      name += c == '[' ? "_member_" : "_x" + llvm::toHex(StringRef(&c, 1));
   return name;
 }
 
@@ -168,8 +171,10 @@ LogicalResult BodyPrinter::print(Operation *op) {
     os << declare(op->getResult(0)) << " = " << code << ";\n";
   else
     texts[op->getResult(0)] = {
-        code, !symbolOf(op).empty() ||
-                  isa<arith::CmpIOp, arith::SelectOp, kernel::BufferOp, kernel::OffsetOp>(op)};
+        code,
+        !symbolOf(op).empty() ||
+            isa<arith::CmpIOp, arith::SelectOp, kernel::BufferOp, kernel::OffsetOp, kernel::ItemOp>(
+                op)};
   return success();
 }
 
@@ -275,6 +280,11 @@ std::string BodyPrinter::expressionFor(Operation *operation) {
             op.getBytes());
       })
       .Case([&](kernel::OffsetOp op) { return bytesFrom(operand(op.getInput()), op.getBytes()); })
+      .Case([&](kernel::ItemOp op) {
+        return formatv("({0})((char *){1} + {2} * INT64_C({3}))", spell(type),
+                       operand(op.getInput()), operand(op.getIndex()), op.getBytes())
+            .str();
+      })
       .Case([&](memref::GetGlobalOp op) {
         return "(uint64_t *)" + identifier("data_", op.getName());
       })

@@ -27,6 +27,7 @@ StringRef memoryOf(Value buffer) {
 /// The bytes from one item of a batch to the next. Keys and tables serve them all.
 int64_t batchStrideOf(Value buffer) {
   if (auto part = buffer.getDefiningOp<kernel::OffsetOp>()) return batchStrideOf(part.getInput());
+  if (auto item = buffer.getDefiningOp<kernel::ItemOp>()) return batchStrideOf(item.getInput());
   if (auto space = buffer.getDefiningOp<kernel::BufferOp>())
     return space.getSpace() == kernel::Space::Workspace
                ? numberOn(space->getParentOfType<ModuleOp>(), KernelDialect::kWorkspaceBytes)

@@ -4,6 +4,7 @@
 #include "compiler/Analysis/Functions.h"
 #include "compiler/Analysis/Kernels.h"
 #include "compiler/Emit/BodyPrinter.h"
+#include "compiler/Emit/DataFiles.h"
 #include "compiler/Pipeline.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -48,9 +49,12 @@ public:
     for (func::FuncOp function : hostFunctions(module)) {
       if (function->hasAttr(KernelDialect::kBuildsTables))
         tables = function;
+      else if (preparedGroupOf(function) == kConstantGroup)
+        constants = function;
       else
         (function->hasAttr(rns::RNSDialect::kPrepares) ? preparers : exports).push_back(function);
-      if (failed(function == tables ? printDirect(function) : printEntry(function)))
+      if (failed(function == tables || function == constants ? printDirect(function)
+                                                             : printEntry(function)))
         return failure();
     }
     printVariant(symbol, tables, exports, preparers);
@@ -59,12 +63,12 @@ public:
 
 private:
   void printData(memref::GlobalOp global) {
-    constexpr size_t kWordsInLine = 5;
-    os << "static const uint64_t " << identifier("data_", global.getName()) << "[] = {";
-    for (auto [index, word] :
-         llvm::enumerate(cast<DenseElementsAttr>(global.getConstantInitValue()).getValues<APInt>()))
-      os << (index % kWordsInLine ? " " : "\n  ") << formatv("{0:x},", word.getZExtValue());
-    os << "\n};\n";
+    os << "static const uint64_t " << identifier("data_", global.getName()) << "[] = {\n";
+    if (auto file = global->getAttrOfType<StringAttr>(kDataFile))
+      os << "#include \"" << file.getValue() << "\"\n";
+    else
+      os << spellWords(global);
+    os << "};\n";
   }
 
   LogicalResult printKernel(func::FuncOp kernel) {
@@ -95,6 +99,13 @@ private:
     return body.print(kernel.front());
   }
 
+  /// One array serves all launches, so that the frame does not grow with the program.
+  void declarePassed(func::FuncOp function) {
+    unsigned most = 0;
+    function.walk([&](kernel::LaunchOp launch) { most = std::max(most, launch.getNumOperands()); });
+    if (most && !cuda) os << "hec_argument passed[" << most << "];\n";
+  }
+
   /// A function that generated code or the runtime calls by name.
   LogicalResult printDirect(func::FuncOp function) {
     BodyPrinter body(os, kernels, cuda);
@@ -104,6 +115,7 @@ private:
          << (argument.use_empty() ? " __attribute__((unused))" : "");
     Scope scope(os, ") {\n", "}\n");
     os << "(void)context;\n";
+    declarePassed(function);
     if (cuda && function->hasAttr(KernelDialect::kBuildsTables))
       for (func::FuncOp kernel : kernelsOf(module))
         os << formatv("hec_cuda_allow_shared(context, {0}, {1});\n",
@@ -136,11 +148,7 @@ private:
     Scope scope(os, " {\n", "}\n");
     BodyPrinter body(os, kernels, cuda);
     os << "(void)context, (void)arguments;\n";
-    // One array serves all launches, so that the frame does not grow with the program.
-    unsigned most = 0;
-    for (auto launch : function.getOps<kernel::LaunchOp>())
-      most = std::max(most, launch.getNumOperands());
-    if (most && !cuda) os << "hec_argument passed[" << most << "];\n";
+    declarePassed(function);
     for (BlockArgument argument : function.getArguments())
       if (!argument.use_empty())
         os << body.declare(argument) << " = (uint64_t *)arguments[" << argument.getArgNumber()
@@ -180,6 +188,8 @@ private:
     os << formatv(".function_count = {0},\n.functions = {1},\n", exports.size(), exportList);
     os << formatv(".preparer_count = {0},\n.preparers = {1},\n", preparers.size(), preparerList);
     os << formatv(".kernel_count = {0},\n.kernel_names = names_of_kernels,\n", kernels.size());
+    if (constants)
+      os << ".prepare_constants = " << identifier("run_", constants.getName()) << ",\n";
   }
 
   ModuleOp module;
@@ -188,6 +198,7 @@ private:
   bool cuda;
   llvm::StringMap<int64_t> kernels;
   int64_t localBytes = 0;
+  func::FuncOp constants;
 };
 
 } // namespace

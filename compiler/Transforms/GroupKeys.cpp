@@ -1,5 +1,6 @@
 // Records the interface's key groups in the IR, before later passes change what depends on what.
 
+#include "compiler/Analysis/Functions.h"
 #include "compiler/Analysis/Interface.h"
 #include "compiler/Passes.h"
 
@@ -31,6 +32,30 @@ void declarePreparer(SymbolTable &symbols, const KeyGroup &group, int64_t number
   func::ReturnOp::create(builder, loc);
 }
 
+/// Marks the arguments of loop bodies that a secret reaches, with that secret's name.
+void markSecretsInLoops(func::FuncOp function) {
+  DenseMap<Value, Attribute> names;
+  for (BlockArgument argument : function.getArguments())
+    if (function.getArgAttr(argument.getArgNumber(), PolyDialect::kSecret))
+      names[argument] = function.getArgAttr(argument.getArgNumber(), PolyDialect::kName);
+  for (Operation &op : function.front()) {
+    Attribute any;
+    for (Value operand : op.getOperands())
+      if (Attribute name = names.lookup(operand)) any = name;
+    if (!any) continue;
+    for (Value result : op.getResults()) names[result] = any;
+    auto loop = dyn_cast<poly::LoopOp>(op);
+    if (!loop) continue;
+    func::FuncOp body = calleeOf(loop);
+    for (auto [number, operand] : llvm::enumerate(loop.getOperands()))
+      if (Attribute name = loop.carries(number) ? any : names.lookup(operand)) {
+        body.setArgAttr(number, PolyDialect::kName, name);
+        body.setArgAttr(number, PolyDialect::kSecret, UnitAttr::get(op.getContext()));
+      }
+    markSecretsInLoops(body);
+  }
+}
+
 struct GroupKeys : impl::GroupKeysBase<GroupKeys> {
   void runOnOperation() override {
     const Interface interface = Interface::of(getOperation());
@@ -54,6 +79,7 @@ struct GroupKeys : impl::GroupKeysBase<GroupKeys> {
         if (argument.secret)
           function.setArgAttr(index, PolyDialect::kSecret, builder.getUnitAttr());
       }
+      markSecretsInLoops(function);
     }
     for (auto [number, group] : llvm::enumerate(interface.keyGroups))
       declarePreparer(symbols, group, static_cast<int64_t>(number));

@@ -1,9 +1,10 @@
 // Every function's key-only work moves into its group's preparer, where equal work is merged.
 // Residues in a prefix of a longer basis are computed in the longer one, so that one prepared key
-// serves every level.
+// serves every level. Work on constant polynomials has a preparer too.
 
-#include "compiler/Analysis/Functions.h"
+#include "compiler/Analysis/Loops.h"
 #include "compiler/Passes.h"
+#include "compiler/Transforms/LoopEditor.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
@@ -20,10 +21,34 @@ namespace {
 using rns::ResiduesType;
 using rns::RNSDialect;
 
+/// Makes the users of `narrow` select their rows from `wide`, which may be the same argument with
+/// a new type. A loop's body selects for itself, so that nothing is copied.
+void replaceWithWider(Value narrow, Type type, BlockArgument wide) {
+  if (type == wide.getType()) return narrow.replaceAllUsesWith(wide);
+  OpBuilder builder = OpBuilder::atBlockBegin(wide.getOwner());
+  Value selected;
+  for (OpOperand *use : llvm::to_vector(llvm::make_pointer_range(narrow.getUses()))) {
+    auto loop = dyn_cast<poly::LoopOp>(use->getOwner());
+    if (!loop || loop.carries(use->getOperandNumber())) {
+      if (!selected) selected = rns::SelectOp::create(builder, narrow.getLoc(), type, wide);
+      use->set(selected);
+      continue;
+    }
+    use->set(wide);
+    func::FuncOp body = calleeOf(loop);
+    BlockArgument argument = body.getArgument(use->getOperandNumber());
+    Type old = argument.getType(), item = poly::itemTypeOf(wide.getType());
+    argument.setType(isa<poly::ArrayType>(old) ? poly::repeated(item, poly::itemCountOf(old))
+                                               : item);
+    body.setType(builder.getFunctionType(body.front().getArgumentTypes(), body.getResultTypes()));
+    replaceWithWider(argument, old, argument);
+  }
+}
+
 class Preparer {
 public:
-  explicit Preparer(func::FuncOp function)
-      : function(function), builder(function.front().getTerminator()) {}
+  Preparer(func::FuncOp function, SymbolTable &symbols)
+      : function(function), symbols(symbols), builder(function.front().getTerminator()) {}
 
   /// Computes `value` of an export here; `finish` hands it back as an argument.
   void take(Value value, IRMapping &copies) {
@@ -32,10 +57,7 @@ public:
   }
 
   void finish() {
-    widen();
-    IRRewriter rewriter(function.getContext());
-    DominanceInfo dominance(function);
-    eliminateCommonSubExpressions(rewriter, dominance, function);
+    share(/*widens=*/true);
     SmallVector<Value> computed = exit()->getOperands();
     SetVector<Value> stored(computed.begin(), computed.end());
     exit()->setOperands(stored.getArrayRef());
@@ -49,6 +71,30 @@ public:
 private:
   Operation *exit() { return function.front().getTerminator(); }
 
+  void mergeEqual() {
+    IRRewriter rewriter(function.getContext());
+    DominanceInfo dominance(function);
+    eliminateCommonSubExpressions(rewriter, dominance, function);
+  }
+
+  /// Merges equal work, also within loops. With `widens`, the results may change their bases.
+  void share(bool widens) {
+    mergeEqual();
+    fuseLoops(function, [](poly::LoopOp first, poly::LoopOp second) {
+      return llvm::any_of(second.getArrays(), [&](Value array) {
+        return llvm::is_contained(first.getArrays(), array);
+      });
+    });
+    for (auto loop : llvm::to_vector(function.getOps<poly::LoopOp>())) {
+      const bool isStored = loop.getInitial().empty() &&
+                            llvm::all_of(loop->getUsers(), llvm::IsaPred<func::ReturnOp>);
+      Preparer(calleeOf(loop), symbols).share(widens && isStored);
+      LoopEditor(loop).commit();
+    }
+    if (widens) widen();
+    mergeEqual();
+  }
+
   Value copy(Value value, IRMapping &copies) {
     if (Value known = copies.lookupOrNull(value)) return known;
     if (auto key = dyn_cast<BlockArgument>(value)) {
@@ -58,17 +104,27 @@ private:
     }
     for (Value operand : value.getDefiningOp()->getOperands())
       copies.map(operand, copy(operand, copies));
-    // Another export may have joined this key to a secret one, and then nothing here may branch.
-    if (auto icrt = dyn_cast<rns::IcrtOp>(builder.clone(*value.getDefiningOp(), copies));
-        icrt && hasSecrets(function))
-      icrt.removeUnusedBitsAttr();
+    Operation *clone = builder.clone(*value.getDefiningOp(), copies);
+    adopt(clone);
     return copies.lookup(value);
+  }
+
+  void adopt(Operation *clone) {
+    // Another export may have joined this key to a secret one, and then nothing here may branch.
+    if (auto icrt = dyn_cast<rns::IcrtOp>(clone); icrt && hasSecrets(function))
+      icrt.removeUnusedBitsAttr();
+    auto loop = dyn_cast<poly::LoopOp>(clone);
+    if (!loop) return;
+    func::FuncOp body = calleeOf(loop).clone();
+    loop.setCallee(symbols.insert(body).getValue());
+    for (Operation &op : body.front()) adopt(&op);
   }
 
   /// `value` in a basis that starts with its own, or null if it cannot be had there.
   Value widened(Value value, rns::BasisAttr basis) {
     ResiduesType type = cast<ResiduesType>(value.getType()).with(basis);
     Operation *op = value.getDefiningOp();
+    if (!op || isa<poly::LoopOp>(op)) return nullptr;
     // A product's Montgomery factor follows the basis.
     if (isa<rns::MulOp, rns::SelectOp>(op)) return nullptr;
     if (auto rows = dyn_cast<rns::ToRowsOp>(op);
@@ -114,24 +170,60 @@ private:
                                 attributes.getDictionary(user.getContext()), demand.getLoc());
       argument = user.getArguments().back();
     }
-    OpBuilder at = OpBuilder::atBlockBegin(&user.front());
-    demand.replaceAllUsesWith(
-        type == demand.getType()
-            ? argument
-            : rns::SelectOp::create(at, demand.getLoc(), demand.getType(), argument));
+    replaceWithWider(demand, demand.getType(), cast<BlockArgument>(argument));
   }
 
   func::FuncOp function;
+  SymbolTable &symbols;
   OpBuilder builder;
   SmallVector<Value> demands;
   DenseMap<std::pair<Value, Attribute>, Value> wider;
   DenseMap<std::pair<Operation *, int64_t>, Value> arguments;
 };
 
-/// A key's group, for what depends on that group alone.
-constexpr int64_t kConstant = -1, kVaries = -2;
+/// Beside the groups: a value that depends on nothing, not even on data, and one that varies.
+constexpr int64_t kTrivial = -2, kVaries = -3;
 
-void collectDemands(func::FuncOp function, std::map<int64_t, Preparer> &preparers) {
+int64_t join(int64_t a, int64_t b) {
+  if (a == kVaries || b == kVaries || (a >= 0 && b >= 0 && a != b)) return kVaries;
+  return std::max(a, b);
+}
+
+class Preparers {
+public:
+  explicit Preparers(ModuleOp module) : symbols(module) {
+    for (func::FuncOp function : hostFunctions(module))
+      if (std::optional<int64_t> group = preparedGroupOf(function))
+        preparers.try_emplace(*group, function, symbols);
+  }
+
+  Preparer &of(int64_t group) {
+    if (auto found = preparers.find(group); found != preparers.end()) return found->second;
+    OpBuilder builder(symbols.getOp()->getContext());
+    Location loc = symbols.getOp()->getLoc();
+    auto function = func::FuncOp::create(loc, "prepare_constants", builder.getFunctionType({}, {}));
+    function->setAttr(RNSDialect::kPrepares, builder.getI64IntegerAttr(kConstantGroup));
+    symbols.insert(function);
+    builder.setInsertionPointToEnd(function.addEntryBlock());
+    func::ReturnOp::create(builder, loc);
+    return preparers.try_emplace(kConstantGroup, function, symbols).first->second;
+  }
+
+  void finish() {
+    for (auto &[group, preparer] : preparers) preparer.finish();
+  }
+
+private:
+  SymbolTable symbols;
+  std::map<int64_t, Preparer> preparers;
+};
+
+bool isRawData(Value value) {
+  if (auto part = value.getDefiningOp<poly::ExtractOp>()) return isRawData(part.getArray());
+  return value.getDefiningOp<poly::DataOp>() != nullptr;
+}
+
+void collectDemands(func::FuncOp function, Preparers &preparers) {
   llvm::MapVector<Value, int64_t> groups;
   for (BlockArgument argument : function.getArguments()) {
     auto key =
@@ -139,31 +231,29 @@ void collectDemands(func::FuncOp function, std::map<int64_t, Preparer> &preparer
     groups[argument] = key ? key[0] : kVaries;
   }
   for (Operation &op : function.front()) {
-    int64_t group = kConstant;
-    for (Value operand : op.getOperands())
-      if (int64_t other = groups[operand]; other != kConstant)
-        group = group == kConstant || group == other ? other : kVaries;
+    int64_t group = isa<poly::DataOp>(op) ? kConstantGroup : kTrivial;
+    for (Value operand : op.getOperands()) group = join(group, groups[operand]);
     for (Value result : op.getResults()) groups[result] = group;
   }
   std::map<int64_t, IRMapping> copies;
+  // A key's preparer computes the constants that it needs for itself.
   for (auto [value, group] : groups)
-    if (group >= 0 && llvm::any_of(value.getUsers(), [&](Operation *user) {
-          return user->getNumResults() == 0 || groups.lookup(user->getResult(0)) != group;
+    if (group >= kConstantGroup && !isRawData(value) &&
+        llvm::any_of(value.getUsers(), [&](Operation *user) {
+          return user->getNumResults() == 0 || groups.lookup(user->getResult(0)) == kVaries;
         }))
-      preparers.at(group).take(value, copies[group]);
+      preparers.of(group).take(value, copies[group]);
 }
 
 struct HoistKeys : impl::HoistKeysBase<HoistKeys> {
   void runOnOperation() override {
-    std::map<int64_t, Preparer> preparers;
-    SmallVector<func::FuncOp> users;
-    for (func::FuncOp function : hostFunctions(getOperation()))
-      if (auto group = function->getAttrOfType<IntegerAttr>(RNSDialect::kPrepares))
-        preparers.try_emplace(group.getInt(), function);
-      else if (function->hasAttr(RNSDialect::kKeyGroups))
-        users.push_back(function);
+    SmallVector<func::FuncOp> users =
+        llvm::filter_to_vector(hostFunctions(getOperation()), [](func::FuncOp function) {
+          return !preparedGroupOf(function) && !isLoopBody(function);
+        });
+    Preparers preparers(getOperation());
     for (func::FuncOp function : users) collectDemands(function, preparers);
-    for (auto &[group, preparer] : preparers) preparer.finish();
+    preparers.finish();
     for (func::FuncOp function : users) {
       eraseUnused(function);
       BitVector keys;
@@ -171,6 +261,7 @@ struct HoistKeys : impl::HoistKeysBase<HoistKeys> {
         keys.push_back(function.getArgAttr(index, RNSDialect::kKeyOf) != nullptr);
       if (failed(function.eraseArguments(keys))) return signalPassFailure();
     }
+    eraseUnusedBodies(getOperation());
   }
 };
 

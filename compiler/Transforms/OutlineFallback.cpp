@@ -5,6 +5,7 @@
 #include "compiler/Analysis/Functions.h"
 #include "compiler/Math/AuxiliaryPrimes.h"
 #include "compiler/Passes.h"
+#include "compiler/Transforms/OutlineBetweenLoops.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -36,6 +37,7 @@ public:
   bool refused = false;
 
   void outlineWhole(func::FuncOp function) {
+    if (outlineBetweenLoops(function, symbols)) return;
     func::FuncOp callee = function.clone();
     callee.setName((function.getName() + "_gmp").str());
     callee->setDiscardableAttrs(builder.getDictionaryAttr({}));
@@ -59,7 +61,9 @@ public:
 private:
   /// Empty for an operation that `poly-to-rns` can lower.
   StringRef whyUnsupported(Operation *op) {
-    if (!isa<PolyDialect>(op->getDialect()) || isa<poly::ExtractOp, poly::PackOp>(op)) return {};
+    if (!isa<PolyDialect>(op->getDialect()) ||
+        isa<poly::ExtractOp, poly::PackOp, poly::DataOp, poly::LoopOp>(op))
+      return {};
     if (llvm::any_of(op->getOperandTypes(), lacksWords) || lacksWords(op->getResult(0).getType()))
       return kOddRing;
     if (isa<poly::AutomorphismOp, poly::ShiftOp>(op)) return "an automorphism or a shift";

@@ -92,6 +92,16 @@ private:
         linkSlot(slot[0], slot[1], argument);
   }
 
+  void linkLoop(poly::LoopOp loop) {
+    Block &body = calleeOf(loop).front();
+    for (auto [operand, argument] : llvm::zip(loop.getOperands(), body.getArguments()))
+      link(operand, argument);
+    for (auto [result, value] : llvm::zip(loop.getResults(), body.getTerminator()->getOperands()))
+      link(result, value);
+    for (auto [initial, result] : llvm::zip(loop.getInitial(), loop.getResults()))
+      link(initial, result);
+  }
+
   /// Between a forward and an inverse transform the order of a row is free.
   void constrain(Operation *op) {
     if (isa<kernel::ViewOp, kernel::PublishOp>(op)) {
@@ -100,6 +110,8 @@ private:
       if (isPrepared(outer.getType()) || isa<ArrayType>(outer.getType())) return;
       atBoundary.mark(outer);
       inNaturalOrder.mark(outer);
+    } else if (auto loop = dyn_cast<poly::LoopOp>(op)) {
+      linkLoop(loop);
     } else if (auto map = dyn_cast<kernel::MapOp>(op)) {
       for (Value input : map.getInputs()) inNaturalOrder.join(input, map);
     } else if (auto transform = dyn_cast<kernel::TransformOp>(op)) {

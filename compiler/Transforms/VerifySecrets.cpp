@@ -57,10 +57,11 @@ struct VerifySecrets : impl::VerifySecretsBase<VerifySecrets> {
     for (func::FuncOp function : hostFunctions(getOperation())) {
       if (failed(verifyNoFallback(function))) return signalPassFailure();
       if (!function->hasAttr(kernel::KernelDialect::kSecret)) continue;
-      for (auto launch : function.getOps<kernel::LaunchOp>())
+      function.walk([&](kernel::LaunchOp launch) {
         if (auto kernel = symbols.lookup<func::FuncOp>(launch.getCallee());
             seen.insert(kernel).second && failed(verifyOblivious(kernel)))
-          return signalPassFailure();
+          signalPassFailure();
+      });
     }
   }
 };

@@ -358,6 +358,14 @@ def Kernel_OffsetOp : Kernel_Op<"offset", "the words from a byte of a buffer on"
   let assemblyFormat = "$input `[` $bytes `]` attr-dict `:` type($input) `->` type($result)";
 }
 
+def Kernel_ItemOp : Kernel_Op<"item", "the words from byte `index * bytes` of a buffer on", [Pure]> {
+  let arguments = (ins Kernel_Buffer:$input, Index:$index, I64Attr:$bytes);
+  let results = (outs Kernel_Buffer:$result);
+  let assemblyFormat = [{
+    $input `[` $index `*` $bytes `]` attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
 class Kernel_IdOp<string mnemonic, string about> : Kernel_Op<mnemonic, about, [Pure]> {
   let results = (outs Index:$result);
   let assemblyFormat = "attr-dict";

@@ -3,6 +3,7 @@
 #include "dialects/Poly/Poly.h"
 
 #include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace hec;
@@ -17,6 +18,15 @@ static ParseResult parseBig(OpAsmParser &parser, BigAttr &attribute) {
   if (parseBigInt(parser, value)) return failure();
   attribute = BigAttr::get(parser.getContext(), value);
   return success();
+}
+
+static void printPart(OpAsmPrinter &printer, Operation *, Type whole, Type part) {
+  if (part != itemTypeOf(whole)) printer << " -> " << part;
+}
+
+static ParseResult parsePart(OpAsmParser &parser, Type whole, Type &part) {
+  part = itemTypeOf(whole);
+  return succeeded(parser.parseOptionalArrow()) ? parser.parseType(part) : ParseResult(success());
 }
 
 #include "dialects/Poly/PolyDialect.cpp.inc"
@@ -58,7 +68,11 @@ LogicalResult ReduceOp::verify() {
 
 LogicalResult ExtractOp::verify() {
   ArrayType array = getArray().getType();
-  if (getIndex() < static_cast<uint64_t>(array.getSize())) return success();
+  if (itemTypeOf(getType()) != array.getElementType())
+    return emitOpError("cannot take ") << getType() << " from " << array;
+  if (int64_t index = getIndexAttr().getInt();
+      index >= 0 && index <= array.getSize() - itemCountOf(getType()))
+    return success();
   return emitOpError("index ") << getIndexAttr().getInt() << " is outside " << array;
 }
 
@@ -70,4 +84,29 @@ LogicalResult PackOp::verify() {
     if (item != array.getElementType())
       return emitOpError("has an item of type ") << item << " for " << array;
   return success();
+}
+
+LogicalResult DataOp::verify() {
+  if (getWords().size() * sizeof(int64_t) <= static_cast<size_t>(boundaryBytes(getType())))
+    return success();
+  return emitOpError("has more words than ") << getType();
+}
+
+LogicalResult LoopOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto body = symbols.lookupNearestSymbolFrom<FunctionOpInterface>(*this, getCalleeAttr());
+  if (!body) return emitOpError("names no function ") << getCalleeAttr();
+  const int64_t count = getCountAttr().getInt();
+  if (count < 1) return emitOpError("must run at least once");
+  bool fits = body.getNumArguments() == getNumOperands() &&
+              body.getNumResults() == getNumResults() && getInitial().size() <= getNumResults();
+  for (unsigned i = 0; fits && i < getNumOperands(); ++i) {
+    Type argument = body.getArgumentTypes()[i];
+    fits = getOperand(i).getType() == (steps(i) ? repeated(argument, count) : argument);
+  }
+  for (unsigned i = 0; fits && i < getNumResults(); ++i) {
+    Type result = body.getResultTypes()[i];
+    fits = carries(i) ? getType(i) == result && getOperand(i).getType() == result
+                      : getType(i) == repeated(result, count);
+  }
+  return fits ? success() : emitOpError("does not fit ") << body.getFunctionType();
 }

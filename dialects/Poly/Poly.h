@@ -5,6 +5,7 @@
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/Dialect.h"
+#include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -23,6 +24,13 @@ int64_t degreeOf(mlir::Type type);
 
 /// Integer polynomials never are.
 bool isCyclic(mlir::Type type);
+
+/// What is no array counts as one item of its own type.
+mlir::Type itemTypeOf(mlir::Type type);
+int64_t itemCountOf(mlir::Type type);
+
+/// The array of the items of `count` values of type `part`.
+ArrayType repeated(mlir::Type part, int64_t count);
 
 /// The size at the boundary of a ring element, an i64 or an array of either.
 int64_t boundaryBytes(mlir::Type type);

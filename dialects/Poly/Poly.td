@@ -4,6 +4,7 @@
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -24,6 +25,12 @@ def Poly_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kSecret = "poly.secret";
     /// On a private function whose body runs on the runtime's big integers.
     static constexpr ::llvm::StringLiteral kBigint = "poly.bigint";
+    /// On a private function that is the body of one `poly.loop`.
+    static constexpr ::llvm::StringLiteral kBody = "poly.body";
+    /// On a member of a family of exports: the family's name, its index's name, and its index.
+    static constexpr ::llvm::StringLiteral kMember = "poly.member";
+    /// On a `poly.centered`: the least and the greatest value that it is known to give.
+    static constexpr ::llvm::StringLiteral kRange = "poly.range";
 
   private:
     void registerTypesAndAttributes();
@@ -96,6 +103,7 @@ def Poly_IntType : TypeDef<Poly_Dialect, "Int"> {
 def Poly_ArrayType : TypeDef<Poly_Dialect, "Array"> {
   let mnemonic = "array";
   let summary = "ring elements or i64, in order; nested arrays are flattened";
+  let description = "Between loops, the items may also be of the `rns` dialect's types.";
   let parameters = (ins "::mlir::Type":$elementType, "int64_t":$size);
   let assemblyFormat = "`<` $elementType `,` $size `>`";
   let genVerifyDecl = 1;
@@ -188,21 +196,59 @@ class Poly_PermuteOp<string mnemonic, string about>
 def Poly_AutomorphismOp : Poly_PermuteOp<"automorphism", "a(X^g), for an odd g modulo 2N">;
 def Poly_ShiftOp : Poly_PermuteOp<"shift", "a * X^k, for k modulo 2N">;
 
-def Poly_ExtractOp : Poly_Op<"extract", [TypesMatchWith<"the result is an item of the array",
-    "array", "result", "::llvm::cast<ArrayType>($_self).getElementType()">]> {
-  let summary = "one item of an array";
+def Poly_ExtractOp : Poly_Op<"extract"> {
+  let summary = "one item of an array or, with `->` and an array's type, a run of items";
   let arguments = (ins Poly_ArrayType:$array, I64Attr:$index);
-  let results = (outs Poly_Item:$result);
-  let assemblyFormat = "$array `[` $index `]` attr-dict `:` qualified(type($array))";
+  let results = (outs AnyType:$result);
+  let builders = [OpBuilder<(ins "::mlir::Value":$array, "uint64_t":$index), [{
+    build($_builder, $_state, ::llvm::cast<ArrayType>(array.getType()).getElementType(), array, index);
+  }]>];
+  let assemblyFormat = [{
+    $array `[` $index `]` attr-dict `:` qualified(type($array))
+    `` custom<Part>(ref(type($array)), type($result))
+  }];
   let hasVerifier = 1;
 }
 
 def Poly_PackOp : Poly_Op<"pack"> {
   let summary = "an array of the operands";
-  let arguments = (ins Variadic<Poly_ElementType>:$items);
+  let arguments = (ins Variadic<Poly_Item>:$items);
   let results = (outs Poly_ArrayType:$result);
   let assemblyFormat = "$items attr-dict `:` functional-type($items, $result)";
   let hasVerifier = 1;
+}
+
+def Poly_DataOp : Poly_Op<"data"> {
+  let summary = "a constant: the first words of its boundary layout, after which all are zero";
+  let arguments = (ins DenseI64ArrayAttr:$words);
+  let results = (outs AnyTypeOf<[Poly_ElementType, Poly_ArrayType, I64]>:$result);
+  let assemblyFormat = "$words attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
+def Poly_LoopOp : Poly_Op<"loop", [AttrSizedOperandSegments,
+                                   DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "runs a `poly.body` function `count` times, on values in memory";
+  let description = [{
+    The body has an argument for each operand: the value that it carries, which starts as `initial`;
+    the next item or run of items of each of `arrays`; and each of `captured`. It returns the next
+    carried values, and then an item or a run for each other result, which is an array of them all.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$callee, I64Attr:$count, Variadic<AnyType>:$initial,
+                       Variadic<Poly_ArrayType>:$arrays, Variadic<AnyType>:$captured);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let assemblyFormat = [{
+    $callee `[` $count `]` (`carry` `(` $initial^ `)`)? (`over` `(` $arrays^ `)`)?
+    (`with` `(` $captured^ `)`)? attr-dict `:` functional-type(operands, $outputs)
+  }];
+  let extraClassDeclaration = [{
+    /// Whether the operand, the result or the body's argument of that number is carried.
+    bool carries(unsigned number) { return number < getInitial().size(); }
+    /// Whether the operand of that number is one of `arrays`.
+    bool steps(unsigned number) {
+      return !carries(number) && number < getInitial().size() + getArrays().size();
+    }
+  }];
 }
 
 def Poly_FallbackOp : Poly_Op<"fallback"> {

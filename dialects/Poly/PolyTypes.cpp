@@ -216,7 +216,8 @@ LogicalResult IntType::verify(EmitError emitError, int64_t degree) {
 }
 
 LogicalResult ArrayType::verify(EmitError emitError, Type elementType, int64_t size) {
-  if (!isa<ElementType>(elementType) && !elementType.isSignlessInteger(kWordBits))
+  if (!isa<ElementType>(elementType) && !elementType.isSignlessInteger(kWordBits) &&
+      elementType.getDialect().getNamespace() != "rns")
     return emitError() << "an array holds ring elements or i64, not " << elementType;
   if (size < 1) return emitError() << "an array needs at least one item, not " << size;
   return success();
@@ -232,6 +233,20 @@ bool poly::isCyclic(Type type) {
   return ring && ring.getCyclic();
 }
 
+Type poly::itemTypeOf(Type type) {
+  auto array = dyn_cast<ArrayType>(type);
+  return array ? array.getElementType() : type;
+}
+
+int64_t poly::itemCountOf(Type type) {
+  auto array = dyn_cast<ArrayType>(type);
+  return array ? array.getSize() : 1;
+}
+
+ArrayType poly::repeated(Type part, int64_t count) {
+  return ArrayType::get(part.getContext(), itemTypeOf(part), count * itemCountOf(part));
+}
+
 int64_t poly::boundaryBytes(Type type) {
   if (auto array = dyn_cast<ArrayType>(type))
     return array.getSize() * boundaryBytes(array.getElementType());
@@ -241,7 +256,6 @@ int64_t poly::boundaryBytes(Type type) {
 }
 
 unsigned poly::boundaryWordBits(Type type) {
-  if (auto array = dyn_cast<ArrayType>(type)) type = array.getElementType();
-  auto ring = dyn_cast<ElementType>(type);
+  auto ring = dyn_cast<ElementType>(itemTypeOf(type));
   return ring ? ring.getWordBits() : kWordBits;
 }

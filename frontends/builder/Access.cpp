@@ -99,6 +99,12 @@ std::vector<Value> bind(Builder &builder, const Callable &callee, Arguments argu
 } // namespace
 
 Value index(Builder &builder, const Value &sequence, const Value &position) {
+  if (const auto *family = sequence.as<Family>()) {
+    for (const auto &[value, member] : family->members)
+      if (value == builder.integer(position, "the index of a family")) return member;
+    builder.fail("{0} has no member {1}; it has {2}", family->name, spell(position),
+                 llvm::make_first_range(family->members));
+  }
   if (const auto *text = sequence.as<std::string>())
     return text->substr(checkedPosition(builder, std::ssize(*text), position), 1);
   llvm::ArrayRef<Value> items = builder.items(sequence, "what is indexed");
@@ -129,6 +135,8 @@ Value member(Builder &builder, const Value &object, llvm::StringRef name) {
 Value call(Builder &builder, const Value &callee, Arguments arguments) {
   if (const auto *callable = callee.as<Callable>())
     return callable->invoke(builder, bind(builder, *callable, std::move(arguments)));
+  if (callee.as<Family>())
+    builder.fail("name a member of the family, as in {0}[l](...)", spell(callee));
   if (!callee.as<mlir::Type>()) builder.fail("cannot call {0}", describe(callee));
   if (arguments.positional.size() != 1 || !arguments.named.empty())
     builder.fail("{0} converts exactly one value", spell(callee));

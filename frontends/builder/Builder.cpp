@@ -1,5 +1,7 @@
 #include "frontends/builder/Builder.h"
 
+#include "compiler/Analysis/Loops.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -39,7 +41,8 @@ llvm::StringRef remedyForMismatch(mlir::Type lhs, mlir::Type rhs) {
 } // namespace
 
 Builder::Builder(mlir::ModuleOp module)
-    : module(module), ir(module.getContext()), here(module.getLoc()) {
+    : module(module), constants(mlir::ModuleOp::create(module.getLoc())), ir(module.getContext()),
+      here(module.getLoc()) {
   context()->loadDialect<poly::PolyDialect, mlir::arith::ArithDialect, mlir::func::FuncDialect>();
 }
 
@@ -100,6 +103,23 @@ Value Builder::sequence(std::vector<Value> items, bool isTuple) const {
   return sequence;
 }
 
+// Unlike Python's, it refuses to drop items: a key with a digit too few must not pass.
+std::vector<Value> Builder::zip(llvm::StringRef function, llvm::ArrayRef<Value> sequences) const {
+  std::vector<std::vector<Value>> rows;
+  for (auto [index, sequence] : llvm::enumerate(sequences)) {
+    llvm::ArrayRef<Value> column = items(sequence, "an argument of " + function);
+    if (index == 0) rows.resize(column.size());
+    if (column.size() != rows.size())
+      fail("{0} needs equal lengths, not {1} and {2}; slice the longer one", function, rows.size(),
+           column.size());
+    for (auto [row, item] : llvm::zip(rows, column)) row.push_back(item);
+  }
+  std::vector<Value> tuples;
+  tuples.reserve(rows.size());
+  for (std::vector<Value> &row : rows) tuples.push_back(tuple(std::move(row)));
+  return tuples;
+}
+
 poly::ElementType Builder::ring(const Value &degree, const Value &moduli, const Value &roots,
                                 bool cyclic) const {
   auto oneOrMany = [](const Value &value) {
@@ -128,23 +148,71 @@ poly::ElementType Builder::ring(const Value &degree, const Value &moduli, const 
 }
 
 mlir::Location Builder::nextOperationLocation() {
-  if (!ir.getInsertionBlock())
-    fail("polynomials exist only inside an 'export fn'; move this there");
+  if (!isInExport()) fail("polynomials exist only inside an 'export fn'; move this there");
   if (++operationCount > kMostOperations)
     fail("the program has more than {0} operations; split it into several", kMostOperations);
   return location();
 }
 
 mlir::Value Builder::checked(mlir::Operation *op) {
-  for (mlir::Value operand : op->getOperands()) checkCurrent(operand);
+  for (mlir::OpOperand &operand : op->getOpOperands()) operand.set(local(operand.get()));
+  if (op->getNextNode()) op->moveAfter(&op->getBlock()->back());
   mlir::Value result = op->getResult(0);
   if (isa<poly::IntType>(result.getType())) checkBits(bitLength(bounds.of(result).magnitude()));
   return result;
 }
 
 void Builder::checkCurrent(mlir::Value value) const {
-  if (value.getParentBlock() != ir.getInsertionBlock())
-    fail("this value belongs to another export; pass it as an argument");
+  mlir::Block *home = value.getParentBlock();
+  if (home == constants.get().getBody() ||
+      llvm::any_of(frames, [&](const Frame &frame) { return frame.block == home; }))
+    return;
+  if (home->getParentOp()->hasAttr(poly::PolyDialect::kBody))
+    fail("this value belongs to the body of a loop; return it from there");
+  fail("this value belongs to another export; pass it as an argument");
+}
+
+mlir::Value Builder::local(mlir::Value value, size_t depth) {
+  Frame &frame = frames[depth];
+  if (value.getParentBlock() == frame.block) return value;
+  checkCurrent(value);
+  if (mlir::Value known = frame.known.lookup(value)) return known;
+  mlir::OpBuilder inside = mlir::OpBuilder::atBlockEnd(frame.block);
+  mlir::Operation *op = value.getDefiningOp();
+  mlir::Value own;
+  if (llvm::isa_and_present<poly::CenteredOp, poly::UnsignedOp, poly::FastLiftOp, poly::ConstantOp,
+                            poly::ScalarOp, poly::DataOp>(op)) {
+    auto operands = llvm::map_to_vector(op->getOperands(),
+                                        [&](mlir::Value operand) { return local(operand, depth); });
+    own = inside.clone(*op)->getResult(0);
+    own.getDefiningOp()->setOperands(operands);
+  } else if (auto integers = dyn_cast<poly::IntType>(value.getType())) {
+    const Interval range = bounds.of(value);
+    mlir::OpBuilder outside = mlir::OpBuilder::atBlockEnd(value.getParentBlock());
+    mlir::Value held = poly::ReduceOp::create(
+        outside, value.getLoc(), ringToHold(context(), integers.getDegree(), range), value);
+    own = heldInteger(inside, value.getLoc(), local(held, depth), range);
+  } else {
+    frame.captured.push_back(local(value, depth - 1));
+    own = frame.block->addArgument(value.getType(), value.getLoc());
+  }
+  return frame.known[value] = own;
+}
+
+mlir::Value Builder::runOf(mlir::Value array, int64_t first, int64_t count) {
+  mlir::Type type = poly::repeated(poly::itemTypeOf(array.getType()), count);
+  return type == array.getType() ? local(array) : create<poly::ExtractOp>(type, array, first);
+}
+
+mlir::Value Builder::gather(llvm::ArrayRef<mlir::Value> items) {
+  auto first = items.front().getDefiningOp<poly::ExtractOp>();
+  const bool isRun = first && llvm::all_of(llvm::enumerate(items), [&](auto each) {
+                       auto item = each.value().template getDefiningOp<poly::ExtractOp>();
+                       return item && item.getArray() == first.getArray() &&
+                              item.getIndex() == first.getIndex() + each.index();
+                     });
+  if (isRun) return runOf(first.getArray(), first.getIndexAttr().getInt(), std::ssize(items));
+  return create<poly::PackOp>(poly::repeated(items.front().getType(), std::ssize(items)), items);
 }
 
 mlir::Type Builder::commonType(llvm::StringRef verb, const Value &lhs, const Value &rhs) const {
@@ -208,6 +276,27 @@ Value Builder::power(const Value &base, const Value &exponent) {
   return result;
 }
 
+Value Builder::literal(const Value &coefficients) {
+  std::vector<BigInt> numbers;
+  for (const Value &item : items(coefficients, "the argument of poly"))
+    numbers.push_back(integer(item, "a coefficient"));
+  if (numbers.size() < 2 || !llvm::isPowerOf2_64(numbers.size()))
+    fail("poly needs all N coefficients, not {0}; pad the list with zeros", numbers.size());
+  const Interval range = {std::ranges::min(numbers), std::ranges::max(numbers)};
+  // Whole words, so that the layout is the same under every word size.
+  const int64_t limbs = bitLength(range.magnitude()) / 64 + 1;
+  const poly::ElementType holder = ring(BigInt(numbers.size()), powerOfTwo(64 * limbs));
+  const BigInt modulus = holder.getModulus();
+  std::vector<int64_t> words(numbers.size() * limbs);
+  for (auto [index, number] : llvm::enumerate(numbers))
+    mpz_export(&words[index * limbs], nullptr, -1, sizeof(int64_t), 0, 0,
+               floorMod(number, modulus).get_mpz_t());
+  while (!words.empty() && words.back() == 0) words.pop_back();
+  mlir::OpBuilder outside = mlir::OpBuilder::atBlockEnd(constants->getBody());
+  return heldInteger(outside, location(), poly::DataOp::create(outside, location(), holder, words),
+                     range);
+}
+
 Value Builder::lift(Lift kind, const Value &element) {
   mlir::Value input = runTime<poly::ElementType>(element);
   if (!input)
@@ -232,8 +321,9 @@ mlir::Value Builder::reduce(poly::ElementType ring, const Value &value) {
   if (input.getType() == ring) return input;
   if (poly::degreeOf(input.getType()) != ring.getDegree()) refuse("their degrees must agree");
   // A constant is only a list of coefficients.
-  const bool isConstant = isa<poly::IntType>(input.getType()) && input.getDefiningOp() &&
-                          input.getDefiningOp()->getNumOperands() == 0;
+  auto lifted = input.getDefiningOp<poly::CenteredOp>();
+  const bool isConstant = input.getDefiningOp<poly::ConstantOp>() ||
+                          (lifted && lifted.getInput().getDefiningOp<poly::DataOp>());
   if (ring.getCyclic() != poly::isCyclic(input.getType()) && !isConstant) refuse(kMixesCyclic);
   auto from = dyn_cast<poly::ElementType>(input.getType());
   if (from && from.getModulus() % ring.getModulus() != 0)

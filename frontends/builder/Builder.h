@@ -1,8 +1,9 @@
 // Builds `poly` IR from the language's values. Every frontend goes through this folder, which holds
-// all the typing rules: Builder.h for polynomials, Operators.h, Builtins.h, and Export.h.
+// all the typing rules: Builder.h for polynomials, Operators.h, Builtins.h, Loops.h and Export.h.
 #pragma once
 
 #include "compiler/Analysis/CoefficientBounds.h"
+#include "compiler/Analysis/Interface.h"
 #include "frontends/builder/Value.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -35,6 +36,7 @@ struct Signature {
   std::string name;
   std::vector<std::pair<std::string, Value>> arguments = {};
   Value result = {};
+  std::optional<Member> member = std::nullopt;
 };
 
 class Builder {
@@ -44,6 +46,8 @@ public:
   mlir::MLIRContext *context() const { return ir.getContext(); }
   /// One for each finished export, in the module's order.
   llvm::ArrayRef<Signature> signatures() const { return exported; }
+
+  bool isInExport() const { return !frames.empty(); }
 
   /// Says where in the source the next operations and errors come from. Returns the last place.
   mlir::Location at(mlir::Location location) { return std::exchange(here, location); }
@@ -80,6 +84,8 @@ public:
   Value list(std::vector<Value> items) const { return sequence(std::move(items), false); }
   Value tuple(std::vector<Value> items) const { return sequence(std::move(items), true); }
   Value sequence(std::vector<Value> items, bool isTuple) const;
+  /// A tuple for each place in the sequences, which `function` was given.
+  std::vector<Value> zip(llvm::StringRef function, llvm::ArrayRef<Value> sequences) const;
 
   /// `moduli` and `roots` are each an integer or a list; `roots` may be nothing.
   poly::ElementType ring(const Value &degree, const Value &moduli, const Value &roots = {},
@@ -91,6 +97,8 @@ public:
   Value multiply(const Value &lhs, const Value &rhs);
   Value power(const Value &base, const Value &exponent);
 
+  /// `poly(coefficients)`.
+  Value literal(const Value &coefficients);
   Value lift(Lift kind, const Value &element);
   /// `R(value)`.
   mlir::Value reduce(poly::ElementType ring, const Value &value);
@@ -102,14 +110,31 @@ public:
 
 private:
   friend class Export;
+  friend class Loop;
+
+  /// The export that is being built, or the body of a loop in it.
+  struct Frame {
+    explicit Frame(mlir::Block *block) : block(block) {}
+
+    mlir::Block *block;
+    /// What the body knows each outer value as, and what its loop passes for them.
+    llvm::DenseMap<mlir::Value, mlir::Value> known;
+    llvm::SmallVector<mlir::Value> captured;
+  };
 
   template <typename Op, typename... Ts> mlir::Value create(Ts &&...arguments) {
     return checked(Op::create(ir, nextOperationLocation(), std::forward<Ts>(arguments)...));
   }
   mlir::Location nextOperationLocation();
   mlir::Value checked(mlir::Operation *op);
-  /// Fails unless a run-time value belongs to the export that is being built.
+  /// Fails unless a run-time value belongs to an open frame.
   void checkCurrent(mlir::Value value) const;
+  /// The value as the frame at that depth sees it.
+  mlir::Value local(mlir::Value value, size_t depth);
+  mlir::Value local(mlir::Value value) { return local(value, frames.size() - 1); }
+  /// The array of these ring elements or ints, which is no copy if they are a run of another.
+  mlir::Value gather(llvm::ArrayRef<mlir::Value> items);
+  mlir::Value runOf(mlir::Value array, int64_t first, int64_t count);
 
   mlir::Type commonType(llvm::StringRef verb, const Value &lhs, const Value &rhs) const;
   /// A polynomial of `type` as it is, and an integer as the constant polynomial.
@@ -119,8 +144,11 @@ private:
   Value permute(llvm::StringRef name, const Value &polynomial, const Value &amount);
 
   mlir::ModuleOp module;
+  /// Constant polynomials, which may be named outside any export. Each user takes a copy.
+  mlir::OwningOpRef<mlir::ModuleOp> constants;
   /// Has an insertion point only inside an export.
   mlir::OpBuilder ir;
+  std::vector<Frame> frames;
   CoefficientBounds bounds;
   std::vector<Signature> exported;
   int64_t operationCount = 0;

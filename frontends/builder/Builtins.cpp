@@ -1,6 +1,7 @@
 #include "frontends/builder/Builtins.h"
 
 #include "dialects/Support/Primes.h"
+#include "frontends/builder/Loops.h"
 #include "frontends/builder/Operators.h"
 
 #include <set>
@@ -13,12 +14,10 @@ using Body = Value (*)(Builder &, Values);
 
 struct Builtin : Callable {
   Value invoke(Builder &builder, std::vector<Value> arguments) const override {
-    if (!body) builder.fail("'{0}' is not supported yet; {1}", name, workaround);
     return body(builder, arguments);
   }
 
   Body body = nullptr;
-  llvm::StringRef workaround;
 };
 
 Value primes(Builder &builder, Values arguments) {
@@ -73,21 +72,8 @@ Value range(Builder &builder, Values arguments) {
   return builder.list(std::move(items));
 }
 
-// Unlike Python's, it refuses to drop items: a key with a digit too few must not pass.
 Value zip(Builder &builder, Values arguments) {
-  std::vector<std::vector<Value>> rows;
-  for (auto [column, argument] : llvm::enumerate(arguments)) {
-    Values items = builder.items(argument, "an argument of zip");
-    if (column == 0) rows.resize(items.size());
-    if (items.size() != rows.size())
-      builder.fail("zip needs equal lengths, not {0} and {1}; slice the longer one", rows.size(),
-                   items.size());
-    for (auto [row, item] : llvm::zip(rows, items)) row.push_back(item);
-  }
-  std::vector<Value> tuples;
-  tuples.reserve(rows.size());
-  for (std::vector<Value> &row : rows) tuples.push_back(builder.tuple(std::move(row)));
-  return builder.list(std::move(tuples));
+  return builder.list(builder.zip("zip", arguments));
 }
 
 Value enumerate(Builder &builder, Values arguments) {
@@ -179,10 +165,6 @@ public:
     define(name, parameters, body).parameters.back().fallback = fallback;
   }
 
-  void reserve(llvm::StringRef name, llvm::StringRef workaround) {
-    define(name, {}, nullptr).workaround = workaround;
-  }
-
   std::map<llvm::StringRef, Value> values;
 };
 
@@ -206,10 +188,10 @@ void definePolynomialBuiltins(Table &table) {
                [](Builder &builder, Values a) { return builder.shift(a[0], a[1]); });
   table.define("bound", {"z"},
                [](Builder &builder, Values a) -> Value { return builder.bound(a[0]); });
-  table.reserve("map", "write a comprehension, such as [f(x) for x in xs]");
-  table.reserve("fold", "write a 'for' loop");
-  table.reserve("poly", "pass the polynomial as a 'key' argument");
-  table.reserve("load", "pass the data as a 'key' argument");
+  table.define("poly", {"coefficients"},
+               [](Builder &builder, Values a) { return builder.literal(a[0]); });
+  table.define("map", {}, map);
+  table.define("fold", {}, fold);
 }
 
 void defineSequenceBuiltins(Table &table) {

@@ -1,27 +1,15 @@
 #include "frontends/builder/Export.h"
 
+#include "compiler/Analysis/Loops.h"
+
 using llvm::formatv;
 
 namespace hec::builder {
 namespace {
 
-/// The fields of a record or the items of a sequence.
-const std::vector<Value> *partsOf(const Value &value) {
-  if (const auto *record = value.as<Record>()) return &record->fields;
-  if (const auto *sequence = value.as<Sequence>()) return &sequence->items;
-  return nullptr;
-}
-
 std::string partName(const Value &whole, size_t index) {
   const auto *record = whole.as<Record>();
   return record ? record->kind->parameters[index].name : std::to_string(index);
-}
-
-/// A record or sequence like `whole`, with other parts.
-Value withParts(Builder &builder, const Value &whole, std::vector<Value> parts) {
-  if (const auto *record = whole.as<Record>())
-    return record->kind->invoke(builder, std::move(parts));
-  return builder.sequence(std::move(parts), whole.as<Sequence>()->isTuple);
 }
 
 /// Moves the qualifiers around a tuple onto its items.
@@ -35,9 +23,34 @@ std::optional<std::vector<Value>> tupleItems(Builder &builder, const Value &type
   return items;
 }
 
-void eraseUnused(mlir::Block &body) {
-  for (mlir::Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
-    if (mlir::isOpTriviallyDead(&op)) op.erase();
+/// Also within loops, whose bodies keep all their values until the export is finished.
+void eraseAllUnused(mlir::func::FuncOp function) {
+  eraseUnused(function);
+  for (auto loop : function.getOps<poly::LoopOp>()) eraseAllUnused(calleeOf(loop));
+}
+
+std::string nameOf(llvm::StringRef name, const std::optional<Member> &member) {
+  return member ? formatv("{0}[{1}]", name, member->value).str() : name.str();
+}
+
+/// What a C function's parameters depend on, in words.
+std::vector<std::string> outlineOf(mlir::func::FuncOp function) {
+  std::vector<std::string> lines;
+  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
+    auto has = [&](llvm::StringRef name) { return function.getArgAttr(index, name) != nullptr; };
+    std::string kind = describeValueOf(poly::itemTypeOf(type));
+    if (has(poly::PolyDialect::kKey))
+      kind = formatv("a key of {0} x {1}{2}", poly::itemCountOf(type), kind,
+                     has(poly::PolyDialect::kNtt) ? " in NTT form" : "");
+    else if (!type.isInteger())
+      kind = poly::itemTypeOf(type).isInteger() ? "an array of ints" : "ring elements";
+    lines.push_back(formatv(
+        "takes '{0}' as {1}",
+        function.getArgAttrOfType<mlir::StringAttr>(index, poly::PolyDialect::kName).getValue(),
+        kind));
+  }
+  lines.push_back("then gives " + counted(function.getNumResults(), "result"));
+  return lines;
 }
 
 } // namespace
@@ -85,20 +98,61 @@ Value qualify(Builder &builder, Qualifier qualifier, const Value &type) {
   return qualified;
 }
 
-Export::Export(Builder &builder, llvm::StringRef name) : builder(builder), signature{name.str()} {
-  if (builder.ir.getInsertionBlock()) builder.fail("an export cannot be defined inside another");
-  if (builder.module.lookupSymbol(name))
-    builder.fail("there is already an export named '{0}'; rename one", name);
+std::vector<int64_t> familyIndices(Builder &builder, const Value &values) {
+  std::vector<int64_t> indices;
+  for (const Value &value : builder.items(values, "the values of a family")) {
+    const int64_t index = builder.smallInteger(value, "the index of a family");
+    if (llvm::is_contained(indices, index))
+      builder.fail("the family has the index {0} twice", index);
+    indices.push_back(index);
+  }
+  if (indices.empty()) builder.fail("a family needs at least one member");
+  return indices;
+}
+
+Export::Export(Builder &builder, llvm::StringRef name, const std::optional<Member> &member)
+    : builder(builder), signature{.name = nameOf(name, member), .member = member} {
+  if (builder.isInExport()) builder.fail("an export cannot be defined inside another");
+  if (builder.module.lookupSymbol(signature.name))
+    builder.fail("there is already an export named '{0}'; rename one", signature.name);
+  mlir::OpBuilder &ir = builder.ir;
   function =
-      mlir::func::FuncOp::create(builder.location(), name, builder.ir.getFunctionType({}, {}));
+      mlir::func::FuncOp::create(builder.location(), signature.name, ir.getFunctionType({}, {}));
+  if (member)
+    function->setAttr(
+        poly::PolyDialect::kMember,
+        ir.getArrayAttr({ir.getStringAttr(member->family), ir.getStringAttr(member->index),
+                         ir.getI64IntegerAttr(member->value)}));
   builder.module.push_back(function);
-  builder.ir.setInsertionPointToEnd(function.addEntryBlock());
+  ir.setInsertionPointToEnd(function.addEntryBlock());
+  builder.frames.emplace_back(&function.front());
 }
 
 Export::~Export() {
   builder.ir.clearInsertionPoint();
+  builder.frames.clear();
   builder.bounds = {};
-  if (!finished) function.erase();
+  if (finished) {
+    eraseUnusedBodies(builder.module);
+    return;
+  }
+  // An operation that was refused may use a value of another of these functions.
+  auto made = llvm::make_range(function->getIterator(), builder.module.end());
+  for (mlir::Operation &op : made) op.dropAllReferences();
+  for (mlir::Operation &op : llvm::make_early_inc_range(made)) op.erase();
+}
+
+void Export::checkAgainstFamily() const {
+  if (!signature.member || builder.exported.empty()) return;
+  const Signature &last = builder.exported.back();
+  if (!last.member || last.member->family != signature.member->family) return;
+  const std::vector<std::string> own = outlineOf(function),
+                                 theirs = outlineOf(
+                                     builder.module.lookupSymbol<mlir::func::FuncOp>(last.name));
+  if (auto [mine, other] = std::ranges::mismatch(own, theirs); mine != own.end())
+    builder.fail("a family is one entry point with one set of keys, but {0} {1}, and {2} {3}; "
+                 "declare a key in the largest ring, and reduce it with R(k)",
+                 last.name, *other, signature.name, *mine);
 }
 
 void Export::collectLeaves(const Value &type, Leaf leaf, std::vector<Leaf> &leaves) const {
@@ -278,14 +332,14 @@ void Export::finish(const Value &result, llvm::ArrayRef<std::string> names) {
   llvm::SmallVector<mlir::Value> operands;
   llvm::SmallVector<mlir::DictionaryAttr> attributes;
   for (const Leaf &leaf : leaves) {
-    operands.push_back(leaf.count ? builder.create<poly::PackOp>(leaf.type(), leaf.items)
-                                  : leaf.items.front());
+    operands.push_back(leaf.count ? builder.gather(leaf.items) : leaf.items.front());
     attributes.push_back(leaf.attributes(builder.ir));
   }
   auto exit = mlir::func::ReturnOp::create(builder.ir, builder.location(), operands);
   function.setType(builder.ir.getFunctionType(function.getArgumentTypes(), exit.getOperandTypes()));
   function.setAllResultAttrs(attributes);
-  eraseUnused(function.front());
+  checkAgainstFamily();
+  eraseAllUnused(function);
   builder.exported.push_back(signature);
   finished = true;
 }

@@ -16,11 +16,16 @@ namespace hec::builder {
 Value arrayOf(Builder &builder, const Value &item, const Value &size);
 Value qualify(Builder &builder, Qualifier qualifier, const Value &type);
 
+/// The checked `values` of `export fn f[l in values]`.
+std::vector<int64_t> familyIndices(Builder &builder, const Value &values);
+
 /// While it lives, the builder's operations go into a new public function. Unless `finish`
 /// succeeds, the function is removed again.
 class Export {
 public:
-  Export(Builder &builder, llvm::StringRef name);
+  /// The members of a family must be built one after another.
+  Export(Builder &builder, llvm::StringRef name,
+         const std::optional<Member> &member = std::nullopt);
   Export(const Export &) = delete;
   Export &operator=(const Export &) = delete;
   ~Export();
@@ -42,6 +47,7 @@ private:
   std::vector<Leaf> resultLeaves(llvm::ArrayRef<std::string> names) const;
   std::vector<Leaf> namedResultLeaves(llvm::ArrayRef<std::string> preferred) const;
   Value inferType(const Value &value) const;
+  void checkAgainstFamily() const;
   // These walk a type, and move `next` past its leaves.
   Value unpack(const Value &type, Leaf *&next);
   void pack(const Value &type, const Value &value, const std::string &path, Leaf *&next);

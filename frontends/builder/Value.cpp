@@ -91,6 +91,18 @@ Value RecordKind::invoke(Builder &builder, std::vector<Value> arguments) const {
   return record;
 }
 
+const std::vector<Value> *partsOf(const Value &value) {
+  if (const auto *record = value.as<Record>()) return &record->fields;
+  if (const auto *sequence = value.as<Sequence>()) return &sequence->items;
+  return nullptr;
+}
+
+Value withParts(Builder &builder, const Value &whole, std::vector<Value> parts) {
+  if (const auto *record = whole.as<Record>())
+    return record->kind->invoke(builder, std::move(parts));
+  return builder.sequence(std::move(parts), whole.as<Sequence>()->isTuple);
+}
+
 std::string spell(const Value &value, size_t limit) {
   if (const auto *truth = value.as<bool>()) return *truth ? "true" : "false";
   if (const auto *integer = value.as<BigInt>()) return spellInteger(*integer, limit);
@@ -110,6 +122,7 @@ std::string spell(const Value &value, size_t limit) {
     return record->kind->name + " { " +
            spellItems(record->fields, limit, record->kind->parameters) + " }";
   if (const auto *callable = value.as<Callable>()) return callable->name;
+  if (const auto *family = value.as<Family>()) return family->name;
   if (const auto *module = value.as<Module>()) return module->path;
   if (const auto *array = value.as<ArrayOf>())
     return formatv("[{0}; {1}]", spell(array->item, limit), array->size);
@@ -132,6 +145,7 @@ std::string describe(const Value &value) {
                      : value.asRing()          ? "the ring "
                      : value.as<RecordKind>()  ? "the record name "
                      : value.as<Callable>()    ? "the function "
+                     : value.as<Family>()      ? "the family "
                      : value.as<Module>()      ? "the module "
                                                : "the type ";
   return kind + spell(value);

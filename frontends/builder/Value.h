@@ -97,6 +97,12 @@ struct Module : Object {
   std::map<std::string, Value, std::less<>> members;
 };
 
+/// The functions of `export fn name[index in ...]`, by their index.
+struct Family : Object {
+  std::string name;
+  std::vector<std::pair<int64_t, Value>> members;
+};
+
 /// `[item; size]`.
 struct ArrayOf : Object {
   Value item;
@@ -110,6 +116,12 @@ struct Qualified : Object {
   Qualifier qualifier = Qualifier::Ntt;
   Value type;
 };
+
+/// The fields of a record or the items of a sequence. Null for anything else.
+const std::vector<Value> *partsOf(const Value &value);
+
+/// A record or sequence like `whole`, with other parts.
+Value withParts(Builder &builder, const Value &whole, std::vector<Value> parts);
 
 /// A value as the language writes it. Past about `limit` characters, parts are left out.
 std::string spell(const Value &value, size_t limit = 120);

@@ -69,7 +69,7 @@ std::map<StringRef, Value> Evaluator::runFile(const Block &block, const FileCont
   ScopePtr scope = nest(builtins, Scope::File);
   run(block, scope);
   // Exports come last, so that they can call functions defined below them.
-  for (const PendingExport &each : exports) buildExport(*each.function, each.scope);
+  for (const PendingExport &each : exports) buildExport(each);
   return scope->variables;
 }
 
@@ -149,13 +149,32 @@ Value Evaluator::makeClosure(const Function &function, const ScopePtr &scope) {
   return closure;
 }
 
-void Evaluator::buildExport(const Function &function, const ScopePtr &scope) {
-  if (function.familyIndex) {
-    builder.at(function.familyIndex->location);
-    builder.fail("export families are not supported yet; write one export for each value");
+void Evaluator::defineFamily(const Function &function, const ScopePtr &scope) {
+  const Pattern &index = *function.familyIndex;
+  builder.at(index.location);
+  if (index.name.empty()) builder.fail("a family has one index, which is an integer");
+  for (const Function::Parameter &parameter : function.parameters)
+    if (parameter.name == index.name)
+      builder.fail("'{0}' names both the index and an argument; rename one", index.name);
+  auto family = std::make_shared<builder::Family>();
+  family->name = function.name;
+  builder.at(function.familyValues->location);
+  for (int64_t value : familyIndices(builder, evaluate(function.familyValues, scope))) {
+    ScopePtr own = nest(scope);
+    declare(index.name, BigInt(value), *own);
+    family->members.emplace_back(value, makeClosure(function, own));
+    if (file->isProgram)
+      exports.push_back({&function, own, Member{family->name, index.name.str(), value}});
   }
   builder.at(function.location);
-  builder::Export target(builder, function.name);
+  declare(function.name, family, *scope);
+}
+
+void Evaluator::buildExport(const PendingExport &pending) {
+  const Function &function = *pending.function;
+  const ScopePtr &scope = pending.scope;
+  builder.at(function.location);
+  builder::Export target(builder, function.name, pending.member);
   ScopePtr locals = nest(scope, Scope::Function);
   for (const Function::Parameter &parameter : function.parameters) {
     builder.at(parameter.location);
@@ -189,6 +208,7 @@ void Evaluator::execute(const statement::Assign &assign, const ScopePtr &scope) 
 
 void Evaluator::execute(const statement::Define &define, const ScopePtr &scope) {
   const Function &function = *define.function;
+  if (function.familyIndex) return defineFamily(function, scope);
   builder.at(function.location);
   declare(function.name, makeClosure(function, scope), *scope);
   if (function.isExport && file->isProgram) exports.push_back({&function, scope});

@@ -27,6 +27,10 @@ public:
   Evaluator &operator=(const Evaluator &) = delete;
   ~Evaluator();
 
+  void addBuiltin(llvm::StringRef name, Value value) {
+    builtins->variables[name] = std::move(value);
+  }
+
   /// Returns the file's top-level names.
   std::map<llvm::StringRef, Value> runFile(const Block &file, const FileContext &context);
 
@@ -53,6 +57,7 @@ private:
   struct PendingExport {
     const Function *function;
     ScopePtr scope;
+    std::optional<Member> member = std::nullopt;
   };
 
   /// Bounds the native stack that evaluation takes.
@@ -79,7 +84,8 @@ private:
   void bind(const Pattern &pattern, Value value, Scope &scope,
             decltype(&Evaluator::declare) action = &Evaluator::declare);
   Value makeClosure(const Function &function, const ScopePtr &scope);
-  void buildExport(const Function &function, const ScopePtr &scope);
+  void defineFamily(const Function &function, const ScopePtr &scope);
+  void buildExport(const PendingExport &pending);
 
   // EvaluateExpressions.cpp.
   /// Leaves the builder where it was. A null expression gives nothing.

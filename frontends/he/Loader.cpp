@@ -1,5 +1,6 @@
 #include "frontends/he/Loader.h"
 
+#include "frontends/he/DataFile.h"
 #include "frontends/he/Parser.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -28,6 +29,32 @@ std::vector<StringRef> paramsOf(const Block &program) {
 }
 
 } // namespace
+
+/// `load(path)`.
+struct Loader::DataReader : builder::Callable {
+  explicit DataReader(Loader &loader) : loader(loader) {
+    name = "load";
+    parameters = {{"path", std::nullopt}};
+  }
+
+  Value invoke(builder::Builder &builder, std::vector<Value> arguments) const override {
+    const auto *given = arguments[0].as<std::string>();
+    if (!given) builder.fail("load takes a path as a string, not {0}", describe(arguments[0]));
+    llvm::SmallString<128> path;
+    auto caller = builder.location()->findInstanceOf<mlir::FileLineColLoc>();
+    if (caller && llvm::sys::path::is_relative(*given))
+      path = llvm::sys::path::parent_path(caller.getFilename());
+    llvm::sys::path::append(path, *given);
+    return parseData(builder, loader.keep(loader.read(path)->getBuffer(), path), path);
+  }
+
+  Loader &loader;
+};
+
+Loader::Loader(builder::Builder &builder, llvm::SourceMgr &sources)
+    : builder(builder), sources(sources), evaluator(builder) {
+  evaluator.addBuiltin("load", std::make_shared<DataReader>(*this));
+}
 
 std::unique_ptr<llvm::MemoryBuffer> Loader::read(StringRef path) const {
   if (StringRef name = path;

@@ -21,8 +21,7 @@ constexpr llvm::StringLiteral kStandardFolder = "<std>/";
 /// throws `builder::Error`.
 class Loader {
 public:
-  Loader(builder::Builder &builder, llvm::SourceMgr &sources)
-      : builder(builder), sources(sources), evaluator(builder) {}
+  Loader(builder::Builder &builder, llvm::SourceMgr &sources);
 
   /// Reads a file from the disk or the standard library.
   std::unique_ptr<llvm::MemoryBuffer> read(llvm::StringRef path) const;
@@ -35,6 +34,8 @@ public:
   Value load(llvm::StringRef path);
 
 private:
+  struct DataReader;
+
   /// Keeps a copy of the text for diagnostics to show, and returns the copy.
   llvm::StringRef keep(llvm::StringRef text, llvm::StringRef path);
   const Block &parse(llvm::StringRef text, llvm::StringRef path);

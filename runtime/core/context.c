@@ -80,6 +80,13 @@ static void move_to_device(hec_context *context, void *tables) {
   hec_free(tables, bytes);
 }
 
+static void prepare_constants(hec_context *context) {
+  if (!context->variant->prepare_constants || hec_failed(context)) return;
+  context->items = 1;
+  context->variant->prepare_constants(context);
+  if (context->device) context->device->finish(context);
+}
+
 static hec_status build_tables(hec_context *context) {
   context->tables = hec_allocate(sizeof(hec_shared_tables));
   if (!context->tables) return HEC_ERROR_OUT_OF_MEMORY;
@@ -88,6 +95,7 @@ static hec_status build_tables(hec_context *context) {
   if (!context->tables->bytes) return HEC_ERROR_OUT_OF_MEMORY;
   if (context->variant->build_tables) context->variant->build_tables(context);
   if (context->device) move_to_device(context, context->tables->bytes);
+  prepare_constants(context);
   return hec_release(context);
 }
 

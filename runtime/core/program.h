@@ -51,6 +51,8 @@ typedef struct hec_variant {
   const hec_function *preparers;
   size_t kernel_count;
   const char *const *kernel_names;
+  // Null, or launches that complete the tables once they are where kernels reach them.
+  void (*prepare_constants)(hec_context *context);
 } hec_variant;
 
 typedef union hec_argument {

@@ -41,11 +41,9 @@ Machine Lowering::machineFor(Value value) const {
 Value Lowering::arrivingCopy(Value value) {
   Operation *op = value.getDefiningOp();
   if (!op) return value;
-  if (!isa<poly::ExtractOp, poly::FallbackOp, arith::ConstantOp>(op)) return nullptr;
+  if (!liesInMemory(value)) return nullptr;
   if (Value known = knownCopies.lookup(value)) return known;
-  func::FuncOp callee;
-  if (auto call = dyn_cast<poly::FallbackOp>(op))
-    callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+  func::FuncOp callee = calleeOf(op);
   SmallVector<Value> operands;
   for (auto [index, operand] : llvm::enumerate(op->getOperands()))
     operands.push_back(inMemory(operand, callee

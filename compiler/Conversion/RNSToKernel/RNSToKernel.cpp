@@ -86,16 +86,22 @@ public:
         else
           op.getResult(0).replaceAllUsesWith(result);
       }
-    Operation *exit = function.front().getTerminator();
-    for (OpOperand &result : exit->getOpOperands())
-      if (Type type = result.get().getType(); isRepresented(type)) {
-        StepBuilder builder(exit, degreeOfAny(type));
-        result.set(publish(builder, result.get(), type));
-      }
+    for (Operation &op : function.front())
+      if (isa<poly::LoopOp, func::ReturnOp>(op)) publishOperands(&op);
     eraseUnused(function);
   }
 
 private:
+  /// A loop reads what is already in memory where it lies.
+  void publishOperands(Operation *user) {
+    for (OpOperand &use : user->getOpOperands())
+      if (Type type = use.get().getType();
+          isRepresented(type) && (isa<func::ReturnOp>(user) || arrays.contains(use.get()))) {
+        StepBuilder builder(user, degreeOfAny(type));
+        use.set(publish(builder, use.get(), type));
+      }
+  }
+
   Value arrayOf(StepBuilder &builder, Value value) {
     if (Value array = arrays.lookup(value)) return array;
     return kernel::ViewOp::create(builder, builder.arrayFor(value.getType()), value, 0);

@@ -64,11 +64,15 @@ Expected<Workload> Workload::create(mlir::ModuleOp program, const Request &reque
 Error Workload::select() {
   auto names = map_to_vector(interface.functions, [](const Function &each) { return each.name; });
   if (names.empty()) return makeError("'{0}' exports no function", request.file);
-  for (const std::string &name : request.functions)
-    if (!is_contained(names, name))
+  auto isNamed = [](const Function &function, StringRef name) {
+    return function.name == name || (function.member && function.member->family == name);
+  };
+  for (StringRef name : request.functions)
+    if (none_of(interface.functions, [&](const Function &each) { return isNamed(each, name); }))
       return makeError("there is no export '{0}'; the exports are {1}", name, join(names, ", "));
-  for (auto [index, name] : enumerate(names))
-    if (request.functions.empty() || is_contained(request.functions, name))
+  for (auto [index, function] : enumerate(interface.functions))
+    if (request.functions.empty() ||
+        any_of(request.functions, [&](StringRef name) { return isNamed(function, name); }))
       selected.push_back(index);
   return Error::success();
 }

@@ -1,0 +1,36 @@
+#include "frontends/he/DataFile.h"
+
+#include "frontends/builder/Operators.h"
+#include "frontends/he/Lexer.h"
+
+namespace hec::he {
+
+builder::Value parseData(builder::Builder &builder, llvm::StringRef text, llvm::StringRef path) {
+  const std::vector<Token> tokens = tokenize(text, mlir::StringAttr::get(builder.context(), path));
+  // The lexer has matched the brackets.
+  std::vector<std::vector<builder::Value>> open(1);
+  for (const Token *token = tokens.data(); token->kind != Token::End; ++token) {
+    if (token->kind == Token::Newline || token->text == ",") continue;
+    if (token->kind == Token::Number) {
+      open.back().push_back(token->value);
+    } else if (token->text == "-" && token[1].kind == Token::Number) {
+      open.back().push_back(apply(builder, builder::Unary::Minus, (++token)->value));
+    } else if (token->text == "[") {
+      open.emplace_back();
+    } else if (token->text == "]") {
+      builder::Value list = builder.list(std::move(open.back()));
+      open.pop_back();
+      open.back().push_back(std::move(list));
+    } else {
+      throw builder::Error(
+          token->location,
+          llvm::formatv("a data file holds numbers, commas and [ ], not '{0}'", token->text));
+    }
+  }
+  std::vector<builder::Value> &items = open.front();
+  return items.size() == 1 && items.front().as<builder::Sequence>()
+             ? items.front()
+             : builder.list(std::move(items));
+}
+
+} // namespace hec::he
