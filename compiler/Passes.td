@@ -26,6 +26,9 @@ def OutlineFallback : HecPass<"outline-fallback",
 def VerifySecrets : HecPass<"verify-secrets",
     "Refuses a secret that reaches GMP, a branch or an address">;
 
+def PlaceAutomorphisms : HecPass<"place-automorphisms",
+    "Moves each automorphism to where it permutes the fewest rows", [Arith]>;
+
 def LiftRings : HecPass<"lift-rings",
     "Rewrites arithmetic in rings with no NTT as arithmetic on integer polynomials">;
 
@@ -34,8 +37,15 @@ def ChooseLoopForms : HecPass<"choose-loop-forms",
   let options = [Option<"oracle", "oracle", "bool", "false", "Keep to the forms of the boundary">];
 }
 
+def ExpandDivisions : HecPass<"expand-divisions",
+    "Subtracts the remainder from each dividend whose divisor is a product of moduli",
+    ["::hec::rns::RNSDialect"]>;
+
 def PolyToRNS : HecPass<"poly-to-rns", "Chooses limbs or residues, backwards from what is demanded",
-    ["::hec::mod::ModDialect", "::hec::rns::RNSDialect"]>;
+    ["::hec::mod::ModDialect", "::hec::rns::RNSDialect"]> {
+  let options = [Option<"traditional", "traditional", "bool", "false",
+                        "Change basis by way of limbs, and not by the HPS method">];
+}
 
 def CarryResidues : HecPass<"carry-residues",
     "Lets a loop carry residues, in any layout and with their constant factor put off">;

@@ -12,7 +12,8 @@ namespace hec {
 namespace {
 
 /// Exact polynomials to limbs and residues.
-void addRnsPasses(PassManager &passes, Variant variant) {
+void addRnsPasses(PassManager &passes, Variant variant, const Schedule &schedule) {
+  const bool traditional = schedule.conversion == "crt";
   passes.addPass(createGroupKeys());
   passes.addPass(createCSEPass());
   passes.addPass(createFuseLoops());
@@ -21,10 +22,12 @@ void addRnsPasses(PassManager &passes, Variant variant) {
       {.everything = variant == Variant::Gmp, .refuse = variant == Variant::Cuda}));
   // The oracle runs secrets too: it makes no promise about time.
   if (variant != Variant::Gmp) passes.addPass(createVerifySecrets());
+  passes.addPass(createPlaceAutomorphisms());
   passes.addPass(createLiftRings());
+  if (!traditional) passes.addPass(createExpandDivisions());
   passes.addPass(createCSEPass());
   if (variant != Variant::Gmp) passes.addPass(createChooseLoopForms());
-  passes.addPass(createPolyToRNS());
+  passes.addPass(createPolyToRNS({.traditional = traditional}));
   passes.addPass(createCarryResidues());
   passes.addPass(createSplitLoops());
   passes.addPass(createHoistKeys());
@@ -95,7 +98,7 @@ LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, 
   NttChoices{schedule.ntt, schedule.reduction, schedule.butterfly, schedule.scaling}.writeTo(
       module);
   PassManager passes(module.getContext());
-  if (stage >= Stage::Rns) addRnsPasses(passes, variant);
+  if (stage >= Stage::Rns) addRnsPasses(passes, variant, schedule);
   if (stage >= Stage::Kernel) addKernelPasses(passes, variant, schedule);
   if (stage >= Stage::Loops) addLoopPasses(passes, variant, schedule);
   return passes.run(module);

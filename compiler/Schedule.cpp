@@ -25,6 +25,7 @@ struct Choice {
 constexpr std::array kChoices = {
     Choice{"accumulate", &Schedule::accumulate, "wide, carry"},
     Choice{"multiplier", &Schedule::multiplier, "auto, pieced"},
+    Choice{"conversion", &Schedule::conversion, "hps, crt"},
     Choice{"icrt", &Schedule::icrt, "tiled, shared, local, strided"},
     Choice{"ntt", &Schedule::ntt, "merged, dit, dif, flat, pease, pease_nc, stockham, six_step"},
     Choice{"reduction", &Schedule::reduction,

@@ -20,6 +20,7 @@ struct Schedule {
   std::string multiplier = "auto";
   std::string accumulate = "wide", icrt = "tiled", nttKernels = "2d";
   std::string ntt = "merged", reduction = "shoup", butterfly = "delayed", scaling = "folded";
+  std::string conversion = "hps";
 
   /// The error lists the names or values that exist.
   llvm::Error set(llvm::StringRef name, llvm::StringRef value);

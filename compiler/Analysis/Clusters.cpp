@@ -13,13 +13,16 @@ namespace {
 using kernel::Step;
 
 /// Bounds a kernel's code and its local memory.
-constexpr size_t kMaxHeavySteps = 10, kMaxSteps = 32;
+constexpr size_t kMaxHeavySteps = 10, kMaxSteps = 64;
 
 bool isHeavy(Operation *op) { return isa<kernel::TransformOp, kernel::ContractOp>(op); }
 
-bool isFull(ArrayRef<Operation *> steps) {
-  return steps.size() >= kMaxSteps ||
-         static_cast<size_t>(llvm::count_if(steps, isHeavy)) >= kMaxHeavySteps;
+/// A run of residue steps may grow on in search of a transform to end in front of.
+bool isFull(ArrayRef<Operation *> steps, bool atTransform) {
+  const auto heavy = static_cast<size_t>(llvm::count_if(steps, isHeavy));
+  if (atTransform || !runsByResidue(steps.front()))
+    return heavy >= kMaxHeavySteps || steps.size() >= kMaxSteps;
+  return steps.size() >= kMaxSteps + kMaxSteps / 2;
 }
 
 /// Transposed tiles and the iCRT's quotient exist only in local memory.
@@ -67,7 +70,8 @@ private:
   bool canShare(Operation *producer, Operation *consumer) const {
     auto from = dyn_cast<Step>(producer), to = dyn_cast<Step>(consumer);
     if (!from || !to || runsByResidue(from) != runsByResidue(to) ||
-        lowestBitOf(from) != lowestBitOf(to))
+        lowestBitOf(from) != lowestBitOf(to) || isa<kernel::PermuteOp>(producer) ||
+        isa<kernel::PermuteOp>(consumer))
       return false;
     // These parts of an NTT fill a GPU's tile in an order of their own.
     if (from->hasAttr(kernel::KernelDialect::kPasses) ||
@@ -126,17 +130,55 @@ private:
     }
   }
 
+  /// In the program's order, except that the light steps which a heavy one enables follow it at
+  /// once. Several sums over the same transforms then advance together, and a cut between two
+  /// transforms stores only those sums. `starts` gets the places for a cut.
+  Cluster inEagerOrder(const Cluster &steps, DenseSet<Operation *> &starts) {
+    const DenseSet<Operation *> inside(steps.begin(), steps.end());
+    SetVector<Operation *> placed;
+    auto waitsFor = [&](Operation *op) {
+      return llvm::filter_to_vector(
+          llvm::map_range(op->getOperands(), [](Value value) { return value.getDefiningOp(); }),
+          [&](Operation *producer) {
+            return inside.contains(producer) && !placed.contains(producer);
+          });
+    };
+    // The last heavy step that each one needs; those that need none are placed on demand.
+    DenseMap<Operation *, unsigned> stages;
+    unsigned heavy = 0;
+    for (Operation *op : steps) {
+      unsigned stage = isHeavy(op) ? ++heavy : 0;
+      for (Operation *producer : waitsFor(op)) stage = std::max(stage, stages.lookup(producer));
+      stages[op] = stage;
+    }
+    Cluster byStage = steps;
+    llvm::stable_sort(byStage,
+                      [&](Operation *a, Operation *b) { return stages[a] - 1 < stages[b] - 1; });
+    for (Operation *op : byStage) {
+      const size_t first = placed.size();
+      for (Cluster pending = {op}; !pending.empty();)
+        if (auto missing = waitsFor(pending.back()); missing.empty())
+          placed.insert(pending.pop_back_val());
+        else
+          pending.push_back(missing.front());
+      if (isHeavy(op) && first < placed.size()) starts.insert(placed[first]);
+    }
+    return placed.takeVector();
+  }
+
   void cutLarge() {
-    clusters.clear();
-    DenseMap<unsigned, unsigned> open;
-    for (auto [op, owner] : llvm::zip(ops, owners)) {
-      auto [piece, fresh] = open.try_emplace(owner, clusters.size());
-      if (fresh || (isFull(clusters[piece->second]) && !needsPrevious(cast<Step>(op)))) {
-        piece->second = clusters.size();
-        clusters.emplace_back();
+    for (Cluster &whole : std::exchange(clusters, {})) {
+      llvm::sort(whole, [&](Operation *a, Operation *b) { return numbers[a] < numbers[b]; });
+      DenseSet<Operation *> starts;
+      if (!whole.empty() && runsByResidue(whole.front()) && isFull(whole, true))
+        whole = inEagerOrder(whole, starts);
+      for (Operation *op : whole) {
+        if (op == whole.front() ||
+            (isFull(clusters.back(), starts.contains(op)) && !needsPrevious(cast<Step>(op))))
+          clusters.emplace_back();
+        owners[numbers[op]] = clusters.size() - 1;
+        clusters.back().push_back(op);
       }
-      owner = piece->second;
-      clusters[owner].push_back(op);
     }
   }
 

@@ -13,8 +13,10 @@ SmallVector<func::FuncOp> kernelsOf(ModuleOp module) {
 }
 
 Machine machineOfKernel(func::FuncOp kernel) {
-  return Machine::of(kernel,
-                     kernel->getAttrOfType<IntegerAttr>(kernel::KernelDialect::kDegree).getInt());
+  Machine machine = Machine::of(
+      kernel, kernel->getAttrOfType<IntegerAttr>(kernel::KernelDialect::kDegree).getInt());
+  if (kernel->hasAttr(kernel::KernelDialect::kScalar)) machine.lanes = 1;
+  return machine;
 }
 
 int64_t extraRows(kernel::Step step) {

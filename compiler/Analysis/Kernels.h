@@ -20,7 +20,7 @@ inline Machine machineOf(kernel::Step step) {
 
 /// Whether a step couples coefficients, so that its independent tasks are the residue rows.
 inline bool runsByResidue(mlir::Operation *step) {
-  return llvm::isa<kernel::MapOp, kernel::TransformOp>(step);
+  return llvm::isa<kernel::MapOp, kernel::TransformOp, kernel::PermuteOp>(step);
 }
 
 /// The rows of a step's result, beyond its `rows` operand.

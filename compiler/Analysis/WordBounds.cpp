@@ -121,6 +121,7 @@ StringRef WordBounds::derivePlain(Operation *operation) {
             return op.getBits() ? powerOfTwo(*op.getBits()) : ceiling;
           })
           .Case([&](kernel::FactorOp) { return ceiling; })
+          .Case([&](kernel::ChooseOp) { return std::max(operand(0), operand(1)); })
           .Case([&](kernel::LimbMaskOp) { return result.getLimit(); })
           .Case([&](mod::LowOp) { return powerOfTwo(bits); })
           .Case([&](arith::AddIOp) { return BigInt(operand(0) + operand(1) - 1); })

@@ -41,6 +41,8 @@ int64_t bytesOf(Value value) {
     return launch.getRows()[cast<OpResult>(value).getResultNumber()] *
            rowBytes(launch, cast<kernel::ArrayType>(value.getType()));
   if (auto publish = value.getDefiningOp<kernel::PublishOp>()) return bytesOf(publish.getInput());
+  if (auto concat = value.getDefiningOp<kernel::ConcatOp>())
+    return llvm::sum_of(llvm::map_range(concat.getParts(), bytesOf));
   return poly::boundaryBytes(value.getType());
 }
 
@@ -226,8 +228,9 @@ private:
     Operation *op = value.getDefiningOp();
     if (isCarried(value) ||
         !isa_and_present<kernel::PublishOp, kernel::LaunchOp, poly::FallbackOp, poly::PackOp,
-                         poly::LoopOp>(op) ||
-        !parts.try_emplace(value, part).second || !isa<kernel::PublishOp, poly::PackOp>(op))
+                         poly::LoopOp, kernel::ConcatOp>(op) ||
+        !parts.try_emplace(value, part).second ||
+        !isa<kernel::PublishOp, poly::PackOp, kernel::ConcatOp>(op))
       return;
     for (Value item : op->getOperands()) {
       steer(item, part);
@@ -252,6 +255,7 @@ private:
       if (auto view = dyn_cast<kernel::ViewOp>(op))
         alias(view, view.getInput(),
               static_cast<int64_t>(view.getFirst()) * rowBytes(view, view.getType()));
+      if (auto amount = dyn_cast<kernel::AmountOp>(op)) alias(amount, amount.getInput(), 0);
       if (auto item = dyn_cast<poly::ExtractOp>(op))
         alias(item, item.getArray(),
               static_cast<int64_t>(item.getIndex()) *
@@ -322,9 +326,11 @@ private:
     } else if (auto call = dyn_cast<poly::FallbackOp>(op)) {
       written.append(read);
       func::CallOp::create(builder, call.getCallee(), TypeRange(), written);
-    } else if (auto pack = dyn_cast<poly::PackOp>(op)) {
-      Part part = parts.at(pack);
-      for (Value item : pack.getItems()) {
+    } else if (auto amount = dyn_cast<kernel::AmountOp>(op); amount && amount.getOdd()) {
+      callRuntime(builder, symbols, "hec_require_odd", pass(amount, op, false));
+    } else if (isa<poly::PackOp, kernel::ConcatOp>(op)) {
+      Part part = parts.at(op->getResult(0));
+      for (Value item : op->getOperands()) {
         copyUnlessThere(item, part, op);
         part.offset += bytesOf(item);
       }

@@ -123,7 +123,9 @@ std::string BodyPrinter::cudaCodeFor(Operation *operation) {
                        cudaAddressOf(op.getMemRef(), op.getIndices()[0]), text(op.getValue()));
       })
       .Case([&](func::CallOp op) {
-        return op.getCallee() == "hec_copy" ? "hec_cuda_copy(context, " + spans() + ")" : "";
+        StringRef name = op.getCallee();
+        if (name != "hec_copy" && name != "hec_require_odd") return std::string();
+        return formatv("hec_cuda_{0}(context, {1})", name.drop_front(4), spans()).str();
       })
       .Case([&](kernel::LaunchOp op) -> std::string {
         Operation *kernel = SymbolTable::lookupNearestSymbolFrom(op, op.getCalleeAttr());

@@ -142,6 +142,15 @@ private:
           return multiply(input, factorOf(op));
         })
         .Case([&](mod::MontgomeryOp op) { return rewriteMontgomery(op); })
+        .Case([&](kernel::ChooseOp op) -> Real {
+          // The outside word stays as it is: in the chosen rows nothing has written it.
+          std::optional<double> bound = boundInArray(op.getOutside());
+          if (!bound) return {};
+          const Real inside = realOf(op.getInside());
+          return {fromBits(kernel::ChooseOp::create(*this, toBits(inside.value), op.getOutside(),
+                                                    op.getFirst(), op.getLast())),
+                  std::max(inside.bound, *bound)};
+        })
         .Default([](Operation *) { return Real(); });
   }
 

@@ -92,7 +92,8 @@ private:
 
   LogicalResult rewriteRegions(Operation *op) {
     for (Region &region : op->getRegions())
-      if (failed(run(region.front()))) return failure();
+      for (Block &block : region)
+        if (failed(run(block))) return failure();
     return success();
   }
 

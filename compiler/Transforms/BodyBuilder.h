@@ -23,6 +23,7 @@ public:
 
   /// Reads the row's modulus, which the operations below use.
   Value readModulus(Value table, mod::ModulusType type);
+  Value reduced(Value belowTwice);
   Value add(Value lhs, Value rhs);
   Value sub(Value lhs, Value rhs);
   Value mulFixed(Value input, Value factor, Value companion);
@@ -33,8 +34,6 @@ public:
   void yield(mlir::ValueRange values) { kernel::YieldOp::create(*this, values); }
 
 private:
-  Value reduced(Value belowTwice);
-
   Value modulus;
 };
 

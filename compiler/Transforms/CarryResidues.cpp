@@ -85,9 +85,8 @@ void carryResidues(poly::LoopOp loop) {
         takeOutFactor(body.getArgument(number), body.getTerminator()->getOperand(number));
     if (factor == 1) continue;
     const BigInt modulus = cast<ResiduesType>(initial.get().getType()).getBasis().getProduct();
-    BigInt inverse;
-    mpz_invert(inverse.get_mpz_t(), factor.get_mpz_t(), modulus.get_mpz_t());
-    initial.set(rns::ScaleOp::create(before, loop.getLoc(), initial.get(), inverse));
+    initial.set(rns::ScaleOp::create(before, loop.getLoc(), initial.get(),
+                                     inverseMod(factor, modulus), /*modular=*/true));
     putBackFactor(loop, loop.getResult(number), factor);
   }
 }

@@ -101,10 +101,22 @@ LogicalResult checkReduced(Operation *op, Type type) {
   return array && array.getBelow() > 1 ? refuse(op, "it needs fully reduced words") : success();
 }
 
+LogicalResult checkExactTail(kernel::ScanOp op, const Launches &launches) {
+  auto input = cast<ArrayType>(op.getInputs()[0].getType());
+  const BigInt limb = powerOfTwo(op.getFractionLimb().value_or(0));
+  auto sum = mod::WideType::get(op.getContext(), input.getMod().getWidth(), 1, 2);
+  if (input.getLimit() * (limb + 1) * launches.largest(op.getRows()) >
+      powerOfTwo(WordBounds::capacityOf(sum)))
+    return refuse(op, "its exact sum may not fit");
+  return success(succeeded(checkReduced(op, input)) &&
+                 succeeded(checkColumn(op, op.getReciprocals(), 0, 1, limb, launches)));
+}
+
 LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(operation)
       .Case<kernel::ViewOp, kernel::PublishOp>(
           [](auto op) { return checkReduced(op, op.getInput().getType()); })
+      .Case([](kernel::PermuteOp op) { return checkReduced(op, op.getInputs()[0].getType()); })
       .Case([&](kernel::ModulusOp op) {
         if (failed(checkBarrett(op, launches))) return failure();
         return checkColumn(op, op.getTable(), 0, kernel::kModulusWords,
@@ -129,6 +141,7 @@ LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
       .Case([&](kernel::ScanOp op) {
         if (op.getTail() && launches.largest(op.getRows()) > kernel::kMaxCarryingTerms)
           return refuse(op, "it sums too many rows");
+        if (op.getReciprocals() && failed(checkExactTail(op, launches))) return failure();
         return success(op.getShifts().empty() ||
                        llvm::all_of(op.getInputs().getTypes(),
                                     [&](Type type) { return succeeded(checkReduced(op, type)); }));

@@ -29,6 +29,8 @@ bool canFuse(MapOp producer, MapOp consumer) {
   if (!llvm::all_equal(producer->getUsers()) || (isPass(producer) && isPass(consumer)))
     return false;
   if (!isPass(producer) && !isPass(consumer)) return true;
+  // The rows that a choice leaves out skip the pass.
+  if (isPass(producer) && !consumer.getBody()->getOps<kernel::ChooseOp>().empty()) return false;
   MapOp pass = isPass(producer) ? producer : consumer;
   MapOp elementwise = pass == producer ? consumer : producer;
   // Threads that each hold neighbouring words reach memory in that order through shared memory.

@@ -1,5 +1,5 @@
 // Every function's key-only work moves into its group's preparer, where equal work is merged.
-// Residues in a prefix of a longer basis are computed in the longer one, so that one prepared key
+// Residues in a run of a longer basis are computed in the longer one, so that one prepared key
 // serves every level. Work on constant polynomials has a preparer too.
 
 #include "compiler/Analysis/Loops.h"
@@ -120,13 +120,18 @@ private:
     for (Operation &op : body.front()) adopt(&op);
   }
 
-  /// `value` in a basis that starts with its own, or null if it cannot be had there.
+  /// `value` in a basis that holds its own, or null if it cannot be had there.
   Value widened(Value value, rns::BasisAttr basis) {
     ResiduesType type = cast<ResiduesType>(value.getType()).with(basis);
     Operation *op = value.getDefiningOp();
-    if (!op || isa<poly::LoopOp>(op)) return nullptr;
-    // A product's Montgomery factor follows the basis.
-    if (isa<rns::MulOp, rns::SelectOp>(op)) return nullptr;
+    if (!op) return nullptr;
+    // The constants of any other operation follow the basis.
+    auto scale = dyn_cast<rns::ScaleOp>(op);
+    if (!isa<rns::ToRowsOp, rns::CrtOp, rns::NttOp, rns::AddOp, rns::SubOp, rns::AutomorphismOp,
+             rns::ShiftOp>(op) &&
+        !(scale && !scale.getModular()) &&
+        !(isa<rns::OffsetOp>(op) && op->getOperand(0).getDefiningOp<rns::CrtOp>()))
+      return nullptr;
     if (auto rows = dyn_cast<rns::ToRowsOp>(op);
         rows && !rns::basisOf(rows.getInput().getType()).find(basis))
       return nullptr;
@@ -151,7 +156,7 @@ private:
       if (!type) continue;
       rns::BasisAttr longest = type.getBasis();
       for (rns::BasisAttr basis : bases)
-        if (basis.find(longest) == 0) longest = basis;
+        if (basis.find(longest)) longest = basis;
       if (longest == type.getBasis()) continue;
       if (Value wide = widened(result.get(), longest)) result.set(wide);
     }

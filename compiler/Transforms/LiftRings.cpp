@@ -14,11 +14,15 @@ namespace hec {
 namespace {
 
 bool needsLifting(Operation *op) {
-  if (!isa<poly::AddOp, poly::SubOp, poly::ScaleOp, poly::MulOp, poly::ReduceOp>(op)) return false;
+  if (!isa<poly::AddOp, poly::SubOp, poly::ScaleOp, poly::MulOp, poly::ReduceOp,
+           poly::AutomorphismOp, poly::ShiftOp>(op))
+    return false;
   auto ring = dyn_cast<poly::ElementType>(op->getOperand(0).getType());
-  if (!ring || ring.getModuli().size() > 1) return false;
-  if (isa<poly::ReduceOp>(op)) return ring != op->getResult(0).getType();
-  return rns::isPowerOfTwoRing(ring) || (isa<poly::MulOp>(op) && !ring.hasNtt());
+  if (!ring) return false;
+  if (auto reduce = dyn_cast<poly::ReduceOp>(op))
+    return rns::isLimbRing(ring) ? reduce.getType() != ring
+                                 : !rns::isPartOf(reduce.getType(), ring);
+  return rns::isLimbRing(ring) || (isa<poly::MulOp>(op) && !ring.hasNtt());
 }
 
 class Lifter {
@@ -28,7 +32,10 @@ public:
     Location loc = op->getLoc();
     SmallVector<Value> operands;
     for (Value operand : op->getOperands()) {
-      Value z = representative(operand, isa<poly::MulOp>(op));
+      auto ring = dyn_cast<poly::ElementType>(operand.getType());
+      Value z = ring ? representative(operand, isa<poly::MulOp>(op)) : operand;
+      // Any representative will do, and the CRT sum is the cheapest.
+      if (!z && ring.getModuli().size() > 1) z = poly::FastLiftOp::create(builder, loc, operand);
       operands.push_back(z ? z : poly::UnsignedOp::create(builder, loc, operand));
     }
     Value z = operands[0];

@@ -20,14 +20,16 @@ namespace {
 using poly::ElementType;
 using poly::PolyDialect;
 
-bool hasWords(ElementType ring) { return rns::isPowerOfTwoRing(ring) || rns::basisOf(ring); }
+bool hasWords(ElementType ring) { return rns::isLimbRing(ring) || rns::basisOf(ring); }
 
-/// Whether a boundary value is or holds elements of a ring with no word-level form.
-bool lacksWords(Type type) {
-  if (auto array = dyn_cast<poly::ArrayType>(type)) type = array.getElementType();
-  auto ring = dyn_cast<ElementType>(type);
-  return ring && !hasWords(ring);
+/// The ring of an element, or of an array's items.
+ElementType ringOf(Type type) {
+  auto array = dyn_cast<poly::ArrayType>(type);
+  return dyn_cast<ElementType>(array ? array.getElementType() : type);
 }
+
+bool lacksWords(Type type) { return ringOf(type) && !hasWords(ringOf(type)); }
+bool lacksRows(Type type) { return ringOf(type) && !rns::basisOf(ringOf(type)); }
 
 class Outliner {
 public:
@@ -66,29 +68,23 @@ private:
       return {};
     if (llvm::any_of(op->getOperandTypes(), lacksWords) || lacksWords(op->getResult(0).getType()))
       return kOddRing;
-    if (isa<poly::AutomorphismOp, poly::ShiftOp>(op)) return "an automorphism or a shift";
-    if (isa<poly::ScalarOp>(op)) return "a run-time integer as a polynomial";
-    if (isa<poly::FloorDivOp, poly::RoundDivOp>(op) &&
-        !isPowerOfTwo(op->getAttrOfType<poly::BigAttr>("divisor").getValue()))
-      return "a division by anything but a power of two";
     if (auto product = dyn_cast<poly::MulOp>(op)) return whyUnsupported(product);
     auto source =
         op->getNumOperands() ? dyn_cast<ElementType>(op->getOperand(0).getType()) : nullptr;
-    if (!source || source.getModuli().size() == 1 || source == op->getResult(0).getType())
-      return {};
+    if (!source || std::ssize(source.getModuli()) <= rns::kMostLiftedModuli) return {};
     auto target = dyn_cast<ElementType>(op->getResult(0).getType());
-    if (target && rns::basisOf(source).find(rns::basisOf(target))) return {};
-    return "a conversion out of an RNS basis";
+    return target && rns::isPartOf(target, source) ? "" : kLongBasis;
   }
 
   StringRef whyUnsupported(poly::MulOp product) {
     int64_t degree = poly::degreeOf(product.getType());
     BigInt magnitude;
     if (auto ring = dyn_cast<ElementType>(product.getType())) {
-      if (ring.hasNtt()) return {};
+      if (ring.hasNtt() && !rns::isLimbRing(ring)) return {};
       if (ring.getCyclic()) return "a product in a cyclic ring that has no NTT";
-      if (ring.getModuli().size() > 1) return "a product in an RNS basis that has no NTT";
-      magnitude = ring.getModulus() * ring.getModulus() * degree;
+      if (std::ssize(ring.getModuli()) > rns::kMostLiftedModuli) return kLongBasis;
+      const BigInt lifted = ring.getModulus() * ring.getModuli().size();
+      magnitude = lifted * lifted * degree;
     } else {
       magnitude = bounds.of(product).magnitude();
     }
@@ -135,7 +131,7 @@ private:
     };
     builder.setInsertionPointToStart(&function.front());
     for (BlockArgument argument : function.getArguments())
-      if (!argument.use_empty() && arrivesInNttForm(argument) && lacksWords(argument.getType())) {
+      if (!argument.use_empty() && arrivesInNttForm(argument) && lacksRows(argument.getType())) {
         Value coefficients = convert(argument, false);
         argument.replaceAllUsesExcept(coefficients, coefficients.getDefiningOp());
       }
@@ -143,7 +139,7 @@ private:
     builder.setInsertionPoint(exit);
     for (OpOperand &result : exit->getOpOperands())
       if (function.getResultAttr(result.getOperandNumber(), PolyDialect::kNtt) &&
-          lacksWords(result.get().getType()))
+          lacksRows(result.get().getType()))
         result.set(convert(result.get(), true));
   }
 
@@ -190,7 +186,7 @@ private:
     SmallVector<Value> inputs;
     for (Value operand : op->getOperands()) {
       auto lifted = operand.getDefiningOp<poly::CenteredOp>();
-      inputs.push_back(lifted && rns::isPowerOfTwoRing(lifted.getInput().getType())
+      inputs.push_back(lifted && rns::isLimbRing(lifted.getInput().getType())
                            ? lifted.getInput()
                            : send(builder, loc, operand, travellingType(operand)));
     }
@@ -202,8 +198,8 @@ private:
     result.replaceAllUsesWith(receive(builder, loc, output, result.getType()));
   }
 
-  static constexpr StringLiteral kOddRing =
-      "a ring whose moduli are neither one power of two nor all odd and below 2^62";
+  static constexpr StringLiteral kOddRing = "a basis with a modulus that is even or over 62 bits";
+  static constexpr StringLiteral kLongBasis = "a conversion out of a basis this long";
 
   SymbolTable symbols;
   OpBuilder builder;

@@ -49,10 +49,18 @@ std::string nameOfUse(OpOperand &use) {
     return table.getKind() == "words" ? "constants" : table.getKind().str();
   }
   if (isa<kernel::LimbMaskOp>(user)) return "bits";
+  if (isa<kernel::ChooseOp>(user)) return "own";
+  if (use.get().getDefiningOp<kernel::AmountOp>()) return "amount";
   if (use.get() == cast<Step>(user).getRows()) return "rows";
+  if (isa<kernel::PermuteOp>(user)) return "bits";
   if (auto scan = dyn_cast<kernel::ScanOp>(user))
-    return llvm::is_contained(scan.getShifts(), use.get()) ? "shift" : "size";
-  return use.get() == cast<kernel::ContractOp>(user).getTerms() ? "terms" : "first_row";
+    return use.get() == scan.getPrecision()                  ? "precision"
+           : llvm::is_contained(scan.getShifts(), use.get()) ? "shift"
+                                                             : "size";
+  auto contract = cast<kernel::ContractOp>(user);
+  return use.get() == contract.getTerms()   ? "terms"
+         : use.get() == contract.getFirst() ? "first_row"
+                                            : "gap";
 }
 
 class Outliner {
@@ -88,7 +96,9 @@ private:
           llvm::is_contained(steps, source))
         return;
       Value unique;
-      Value &argument = runsByResidue(steps.front()) && !isa<kernel::ArrayType>(value.getType())
+      Value &argument = isa<kernel::MapOp, kernel::TransformOp>(steps.front()) &&
+                                !isa<kernel::ArrayType>(value.getType()) &&
+                                !isa<kernel::ChooseOp>(use.getOwner())
                             ? equal[source->getAttrDictionary()]
                             : unique;
       if (!argument) {

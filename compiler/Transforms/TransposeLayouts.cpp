@@ -112,6 +112,11 @@ private:
       inNaturalOrder.mark(outer);
     } else if (auto loop = dyn_cast<poly::LoopOp>(op)) {
       linkLoop(loop);
+    } else if (auto concat = dyn_cast<kernel::ConcatOp>(op)) {
+      for (Value part : concat.getParts()) link(part, concat);
+      if (isPrepared(concat.getType())) return;
+      atBoundary.mark(concat);
+      inNaturalOrder.mark(concat);
     } else if (auto map = dyn_cast<kernel::MapOp>(op)) {
       for (Value input : map.getInputs()) inNaturalOrder.join(input, map);
     } else if (auto transform = dyn_cast<kernel::TransformOp>(op)) {

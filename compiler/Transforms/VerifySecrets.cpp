@@ -26,6 +26,11 @@ LogicalResult verifyNoFallback(func::FuncOp function) {
              << function.getArgAttr(source, poly::PolyDialect::kName)
              << " but would run on GMP, whose time depends on its data; keep secrets to the "
                 "operations that have a word-level lowering";
+    if (isa<poly::AutomorphismOp, poly::ShiftOp>(op) && sources.contains(op.getOperand(1)))
+      return emitError(op.getLoc())
+             << "the addresses here would depend on the secret "
+             << function.getArgAttr(sources[op.getOperand(1)], poly::PolyDialect::kName)
+             << "; multiply by a secret monomial in place of shifting by a secret";
     for (Value result : op.getResults()) sources[result] = source;
   }
   return success();
@@ -41,8 +46,8 @@ LogicalResult verifyOblivious(func::FuncOp kernel) {
                                  "depends on them; choose another reduction";
       return WalkResult::interrupt();
     }
-    if (op->getNumRegions() || llvm::none_of(op->getOperandTypes(), isData) ||
-        llvm::all_of(op->getResultTypes(), isData))
+    if (op->getNumRegions() || op->hasAttr(kernel::KernelDialect::kPublic) ||
+        llvm::none_of(op->getOperandTypes(), isData) || llvm::all_of(op->getResultTypes(), isData))
       return WalkResult::advance();
     op->emitOpError("derives a branch or an address from a word that may be secret");
     return WalkResult::interrupt();

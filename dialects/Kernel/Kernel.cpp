@@ -55,11 +55,13 @@ void KernelDialect::initialize() {
 MemRefType bufferOf(Type word) { return MemRefType::get({ShapedType::kDynamic}, word); }
 
 ArrayType ArrayType::ofLimbs(int64_t degree, IntegerType word, unsigned bits) {
-  return get(word.getContext(), degree, word, bits, {}, 1, false, false, false, false, {});
+  return get(word.getContext(), degree, word, bits, {}, 1, false, false, false, false, {}, false,
+             false);
 }
 
 ArrayType ArrayType::ofResidues(int64_t degree, IntegerType word, mod::ModulusType modulus) {
-  return get(word.getContext(), degree, word, 0, modulus, 1, false, false, false, false, {});
+  return get(word.getContext(), degree, word, 0, modulus, 1, false, false, false, false, {}, false,
+             false);
 }
 
 Layout ArrayType::getLayout() const {
@@ -68,12 +70,19 @@ Layout ArrayType::getLayout() const {
 
 ArrayType ArrayType::with(Layout layout) const {
   return get(getContext(), getDegree(), getWord(), getLimb(), getMod(), getBelow(), layout.packed,
-             layout.padded, layout.interleaved, layout.streamed, layout.order);
+             layout.padded, layout.interleaved, layout.streamed, layout.order, getBroadcast(),
+             getUniform());
 }
 
 ArrayType ArrayType::withBelow(unsigned below) const {
   return get(getContext(), getDegree(), getWord(), getLimb(), getMod(), below, getPacked(),
-             getPadded(), getInterleaved(), getStreamed(), getOrder());
+             getPadded(), getInterleaved(), getStreamed(), getOrder(), getBroadcast(),
+             getUniform());
+}
+
+ArrayType ArrayType::repeating(bool broadcast, bool uniform) const {
+  return get(getContext(), getDegree(), getWord(), getLimb(), getMod(), getBelow(), getPacked(),
+             getPadded(), getInterleaved(), getStreamed(), getOrder(), broadcast, uniform);
 }
 
 BigInt ArrayType::getLimit() const {
@@ -83,7 +92,8 @@ BigInt ArrayType::getLimit() const {
 LogicalResult ArrayType::verify(function_ref<InFlightDiagnostic()> emitError, int64_t degree,
                                 IntegerType word, unsigned limb, mod::ModulusType modulus,
                                 unsigned below, bool packed, bool padded, bool interleaved,
-                                bool streamed, DenseI32ArrayAttr order) {
+                                bool streamed, DenseI32ArrayAttr order, bool broadcast,
+                                bool uniform) {
   if (!llvm::isPowerOf2_64(degree))
     return emitError() << "the degree " << degree << " is not a power of two";
   if ((limb != 0) == (modulus != nullptr))
@@ -111,6 +121,8 @@ LogicalResult ScanOp::verify() {
   if (getShifts().size() != getSizes().size() ||
       (!getShifts().empty() && getShifts().size() != getInputs().size()))
     return emitOpError("needs a shift and a size for every input, or for none");
+  if (getReciprocals() && !(getTail() && getFractionLimb()))
+    return emitOpError("needs a tail and a `fraction_limb` for its reciprocals");
   size_t carries = getTail() || yieldCount(getBody()) == 2 ? 1 : 0;
   if (failed(verifyDegrees(*this))) return failure();
   return verifyBody(*this, getInputs().size() + carries, 1 + carries);
@@ -123,6 +135,8 @@ LogicalResult ContractOp::verify() {
     return failure();
   if (!isa<mod::WideType>(getBody()->getArgument(0).getType()))
     return emitOpError("needs a body that takes a wide sum");
+  if (!getGap().empty() && (getGap().size() != 2 || carry))
+    return emitOpError("needs two ends to its gap, and no carry");
   if (getTile() && getTile()->size() != 2) return emitOpError("needs a tile of rows and vectors");
   return success();
 }
@@ -132,6 +146,12 @@ LogicalResult TransposeOp::verify() {
   auto input = cast<ArrayType>(getInputs()[0].getType());
   if (input.getPacked() != getType().getPacked()) return success();
   return emitOpError() << "needs one of " << input << " and " << getType() << " to be packed";
+}
+
+LogicalResult PermuteOp::verify() {
+  if (!getTable() != !getType().getMod() || !getBits() == !getTable())
+    return emitOpError("needs a table for residues, or the bits of its limbs");
+  return verifyUnary(*this);
 }
 
 LogicalResult TableOp::verify() {

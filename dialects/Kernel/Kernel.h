@@ -37,6 +37,9 @@ constexpr int64_t kModulusWords = 3;
 /// The words that follow each row of a matrix whose terms are paired.
 constexpr int64_t kPairedWords = 2;
 
+/// The table that permutes evaluations reverses indices of this many bits, half of the most.
+constexpr unsigned kReversedBits = 9;
+
 mlir::MemRefType bufferOf(mlir::Type word);
 
 } // namespace hec::kernel

@@ -27,6 +27,10 @@ def Kernel_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kUnroll = "kernel.unroll";
     /// On an `scf.parallel`: whether it runs over "tiles", or over the "items" of one tile.
     static constexpr ::llvm::StringLiteral kOver = "kernel.over";
+    /// On a kernel whose loops use no lanes.
+    static constexpr ::llvm::StringLiteral kScalar = "kernel.scalar";
+    /// On a cast to an index: its word is known not to depend on a secret.
+    static constexpr ::llvm::StringLiteral kPublic = "kernel.public";
     /// On a step whose result must stay fully reduced.
     static constexpr ::llvm::StringLiteral kReduced = "kernel.reduced";
     /// On a transform: its ring is cyclic; its table `scale` is not needed; the first and the
@@ -78,6 +82,9 @@ def Kernel_ArrayType : TypeDef<Kernel_Dialect, "Array"> {
     - `interleaved`: the bits of the NTT's last pass change places with the lanes' bits.
     - `streamed`: written past the cache.
     - `order`: between the passes of an NTT, the index bits from the nearest neighbour's up.
+
+    A view may repeat its words. With `broadcast` every row is the first, and with `uniform` every
+    coefficient is the first, whose rows are neighbours.
   }];
   let parameters = (ins "int64_t":$degree, "::mlir::IntegerType":$word,
                         DefaultValuedParameter<"unsigned", "0">:$limb,
@@ -87,10 +94,13 @@ def Kernel_ArrayType : TypeDef<Kernel_Dialect, "Array"> {
                         DefaultValuedParameter<"bool", "false">:$padded,
                         DefaultValuedParameter<"bool", "false">:$interleaved,
                         DefaultValuedParameter<"bool", "false">:$streamed,
-                        OptionalParameter<"::mlir::DenseI32ArrayAttr">:$order);
+                        OptionalParameter<"::mlir::DenseI32ArrayAttr">:$order,
+                        DefaultValuedParameter<"bool", "false">:$broadcast,
+                        DefaultValuedParameter<"bool", "false">:$uniform);
   let assemblyFormat = [{
     `<` $degree `,` $word `,`
-    struct($limb, $mod, $below, $packed, $padded, $interleaved, $streamed, $order) `>`
+    struct($limb, $mod, $below, $packed, $padded, $interleaved, $streamed, $order, $broadcast,
+           $uniform) `>`
   }];
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
@@ -99,6 +109,7 @@ def Kernel_ArrayType : TypeDef<Kernel_Dialect, "Array"> {
     Layout getLayout() const;
     ArrayType with(Layout layout) const;
     ArrayType withBelow(unsigned below) const;
+    ArrayType repeating(bool broadcast, bool uniform) const;
     /// Every word is less than this.
     BigInt getLimit() const;
     unsigned getIndexBits() const { return ::llvm::Log2_64(getDegree()); }
@@ -165,14 +176,29 @@ def Kernel_ScanOp : Kernel_StepOp<"scan", "walks up the rows of each coefficient
 
     With `shifts`, input i is read as a number of `sizes[i]` rows, shifted right by `shifts[i]`
     bits and cut into the result's limbs. With `tail`, one more row holds the last carry divided
-    by 2^tail and rounded.
+    by 2^tail and rounded, or with `floor` rounded down.
+
+    With `reciprocals` the tail is exactly `sum(input[i] / q[i])`, rounded so. The carry estimates
+    that sum, less than two units too low for each row. Where that could matter, or everywhere with
+    `always_exact`, the sum is taken again from the table: row k holds limb k of each 2 / q[i],
+    rounded up, and there are `precision` limbs of `fraction_limb` bits.
   }];
   let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Variadic<Index>:$shifts,
                        Variadic<Index>:$sizes, Index:$rows, StrAttr:$role,
-                       OptionalAttr<I32Attr>:$tail);
+                       OptionalAttr<I32Attr>:$tail, Optional<Kernel_Buffer>:$reciprocals,
+                       Optional<Index>:$precision, OptionalAttr<I32Attr>:$fraction_limb,
+                       UnitAttr:$floor, UnitAttr:$always_exact);
+  let builders = [OpBuilder<(ins "::mlir::Type":$type, "::mlir::ValueRange":$inputs,
+                                 "::mlir::ValueRange":$shifts, "::mlir::ValueRange":$sizes,
+                                 "::mlir::Value":$rows, "::llvm::StringRef":$role,
+                                 "::mlir::IntegerAttr":$tail), [{
+    build($_builder, $_state, type, inputs, shifts, sizes, rows, role, tail, nullptr, nullptr,
+          nullptr);
+  }]>];
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
-    $role `(` $inputs `)` (`shifts` `(` $shifts^ `)` `sizes` `(` $sizes `)`)? `rows` $rows attr-dict
+    $role `(` $inputs `)` (`shifts` `(` $shifts^ `)` `sizes` `(` $sizes `)`)? `rows` $rows
+    (`reciprocals` $reciprocals^ `:` type($reciprocals) `precision` $precision)? attr-dict
     `:` functional-type($inputs, $result) $region
   }];
 }
@@ -186,6 +212,7 @@ def Kernel_ContractOp : Kernel_StepOp<"contract", "multiplies each coefficient's
     - With `chunk`, it runs after every `chunk` terms, and also takes its last word.
     - With `first`, the rows below `first + 2` are unspecified: those below `first` are skipped,
       unless their carry could reach further.
+    - With `gap`, the rows from its first number up to its second are unspecified.
 
     The schedule: `tile = [r, c]` keeps the sums of r rows and c vectors of coefficients in
     registers. Without it the loops have the textbook order, in which a carrying product adds one
@@ -196,11 +223,11 @@ def Kernel_ContractOp : Kernel_StepOp<"contract", "multiplies each coefficient's
   let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Kernel_Buffer:$matrix, Index:$terms,
                        Index:$rows, Optional<Index>:$first, StrAttr:$role, I32Attr:$max_terms,
                        OptionalAttr<I32Attr>:$chunk, OptionalAttr<DenseI64ArrayAttr>:$tile,
-                       UnitAttr:$private_sum, UnitAttr:$paired);
+                       Variadic<Index>:$gap, UnitAttr:$private_sum, UnitAttr:$paired);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
     $role `(` $inputs `)` `by` $matrix `:` type($matrix) `terms` $terms `rows` $rows
-    (`first` $first^)? attr-dict `:` functional-type($inputs, $result) $region
+    (`first` $first^)? (`gap` `(` $gap^ `)`)? attr-dict `:` functional-type($inputs, $result) $region
   }];
   let extraClassDeclaration = [{
     bool carries() { return getBody()->getTerminator()->getNumOperands() == 2; }
@@ -214,6 +241,29 @@ def Kernel_TransposeOp : Kernel_StepOp<"transpose", "the same words, into or out
   let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Index:$rows, StrAttr:$role);
   let assemblyFormat = [{
     $role `(` $inputs `)` `rows` $rows attr-dict `:` functional-type($inputs, $result)
+  }];
+}
+
+def Kernel_Permutation : I32EnumAttr<"Permutation", "how the words of a row move", [
+    I32EnumAttrCase<"Shift", 0, "shift">, I32EnumAttrCase<"Coefficients", 1, "coefficients">,
+    I32EnumAttrCase<"Evaluations", 2, "evaluations">]> {
+  let cppNamespace = "::hec::kernel";
+}
+
+def Kernel_PermuteOp : Kernel_StepOp<"permute", "a shift or an automorphism of each row",
+                                     [AttrSizedOperandSegments]> {
+  let description = [{
+    The first word of `amount` is k or g. A coefficient that passes X^N changes its sign: a residue
+    is negated modulo its row of `table`, and a number of `bits` bits is complemented. Evaluations
+    only move, and their `table` reverses the bits of an index.
+  }];
+  let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Kernel_Buffer:$amount, Index:$rows,
+                       Optional<Kernel_Buffer>:$table, Optional<Index>:$bits,
+                       Kernel_Permutation:$kind, StrAttr:$role);
+  let assemblyFormat = [{
+    $role $kind `(` $inputs `)` `by` $amount `:` type($amount) `rows` $rows
+    (`table` $table^ `:` type($table))? (`bits` $bits^)? attr-dict
+    `:` functional-type($inputs, $result)
   }];
 }
 
@@ -241,6 +291,15 @@ def Kernel_RowConstantOp : Kernel_BodyOp<"row_constant", "table[row * columns + 
   let results = (outs Mod_Word:$result);
   let assemblyFormat = [{
     $table `[` $column `of` $columns `]` attr-dict `:` type($table) `->` type($result)
+  }];
+}
+
+def Kernel_ChooseOp : Kernel_BodyOp<"choose", "`inside` in the rows [first, last), else `outside`",
+                                    [AllTypesMatch<["inside", "outside", "result"]>]> {
+  let arguments = (ins Mod_Word:$inside, Mod_Word:$outside, Index:$first, Index:$last);
+  let results = (outs Mod_Word:$result);
+  let assemblyFormat = [{
+    $inside `in` `(` $first `,` $last `)` `else` $outside attr-dict `:` type($result)
   }];
 }
 
@@ -322,6 +381,19 @@ def Kernel_PublishOp : Kernel_Op<"publish", "a step's reduced result as a value 
   let arguments = (ins Kernel_ArrayType:$input);
   let results = (outs AnyType:$result);
   let assemblyFormat = "$input attr-dict `:` qualified(type($input)) `->` type($result)";
+}
+
+def Kernel_ConcatOp : Kernel_Op<"concat", "published rows, side by side", [Pure]> {
+  let arguments = (ins Variadic<AnyType>:$parts);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$parts attr-dict `:` functional-type($parts, $result)";
+}
+
+def Kernel_AmountOp : Kernel_Op<"amount", "the word of a run-time integer", [Pure]> {
+  let description = "With `odd`, an even one fails the call.";
+  let arguments = (ins I64:$input, UnitAttr:$odd);
+  let results = (outs Kernel_Buffer:$result);
+  let assemblyFormat = "$input attr-dict `:` type($result)";
 }
 
 def Kernel_LaunchOp : Kernel_Op<"launch", "runs a kernel's tasks",

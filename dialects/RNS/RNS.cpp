@@ -37,10 +37,18 @@ template <class Op> LogicalResult convertsIf(Op op, bool fits, StringRef rule) {
                           << ": " << (fits ? "the degrees differ" : rule);
 }
 
+/// Roots matter only to the NTT form.
+bool isRunOf(BasisAttr whole, ResiduesType part) {
+  return (part.getForm() == Form::Ntt ? whole.find(part.getBasis())
+                                      : whole.findModuli(part.getBasis()))
+      .has_value();
+}
+
 } // namespace
 } // namespace hec::rns
 
 #include "dialects/RNS/RNSDialect.cpp.inc"
+#include "dialects/RNS/RNSEnums.cpp.inc"
 #define GET_ATTRDEF_CLASSES
 #include "dialects/RNS/RNSAttrs.cpp.inc"
 #define GET_TYPEDEF_CLASSES
@@ -63,7 +71,7 @@ void RNSDialect::initialize() {
 BasisAttr basisOf(poly::ElementType ring) {
   SmallVector<uint64_t> moduli;
   for (poly::BigAttr modulus : ring.getModuli()) {
-    if (modulus.getValue() >= kModulusLimit || modulus.getValue() % 2 == 0) return {};
+    if (!fitsRow(modulus.getValue())) return {};
     moduli.push_back(modulus.getValue().get_ui());
   }
   return BasisAttr::get(ring.getContext(), moduli,
@@ -86,13 +94,21 @@ BigInt BasisAttr::getProduct() const {
   return product;
 }
 
-std::optional<int64_t> BasisAttr::find(BasisAttr part) const {
+std::optional<int64_t> BasisAttr::findModuli(BasisAttr part) const {
   int64_t first = llvm::find(getModuli(), part.getModuli().front()) - getModuli().begin();
-  if (first + part.size() > size() || hasNtt() != part.hasNtt() ||
-      getModuli().slice(first, part.size()) != part.getModuli() ||
-      (hasNtt() && getRoots().slice(first, part.size()) != part.getRoots()))
+  if (first + part.size() > size() || getModuli().slice(first, part.size()) != part.getModuli())
     return std::nullopt;
   return first;
+}
+
+std::optional<int64_t> BasisAttr::find(BasisAttr part) const {
+  std::optional<int64_t> first = findModuli(part);
+  return first && slice(*first, part.size()) == part ? first : std::nullopt;
+}
+
+BasisAttr BasisAttr::slice(int64_t first, int64_t count) const {
+  return get(getContext(), getModuli().slice(first, count),
+             hasNtt() ? getRoots().slice(first, count) : ArrayRef<uint64_t>());
 }
 
 LogicalResult LimbsType::verify(function_ref<InFlightDiagnostic()> emitError, int64_t degree,
@@ -124,12 +140,15 @@ LogicalResult PackOp::verify() {
 
 LogicalResult ToRowsOp::verify() {
   BasisAttr whole = basisOf(getInput().getType());
-  return convertsIf(*this, whole && whole.find(getType().getBasis()),
+  return convertsIf(*this, whole && isRunOf(whole, getType()),
                     "the basis must be a run of the ring's");
 }
 
 LogicalResult FromRowsOp::verify() {
-  return convertsIf(*this, basisOf(getType()) == getInput().getType().getBasis(),
+  BasisAttr whole = basisOf(getType());
+  ResiduesType input = getInput().getType();
+  return convertsIf(*this,
+                    whole && whole.size() == input.getBasis().size() && isRunOf(whole, input),
                     "the basis must be the ring's");
 }
 
@@ -137,7 +156,7 @@ LogicalResult SelectOp::verify() {
   ResiduesType input = getInput().getType();
   return convertsIf(*this,
                     input.getForm() == getType().getForm() && input.getForm() != Form::Weighted &&
-                        input.getBasis().find(getType().getBasis()),
+                        isRunOf(input.getBasis(), getType()),
                     "the result must be a run of unweighted rows");
 }
 
@@ -148,7 +167,41 @@ LogicalResult LiftOp::verify() {
 }
 
 LogicalResult CrtOp::verify() {
-  return convertsIf(*this, getType().getForm() == Form::Coefficient, "it gives coefficients");
+  return convertsIf(*this, getType().getForm() != Form::Weighted, "it gives unweighted rows");
+}
+
+LogicalResult WeighOp::verify() {
+  return convertsIf(*this,
+                    getType().getForm() == Form::Weighted &&
+                        getInput().getType() == getType().with(Form::Coefficient),
+                    "it takes coefficients to weighted ones in one basis");
+}
+
+LogicalResult ExtendOp::verify() {
+  return convertsIf(*this,
+                    getInput().getType().getForm() == Form::Weighted &&
+                        getType().getForm() == Form::Coefficient,
+                    "it takes weighted residues to coefficients");
+}
+
+LogicalResult SpreadOp::verify() {
+  ResiduesType input = getInput().getType();
+  return convertsIf(*this,
+                    input.getBasis().size() == 1 && input.getForm() == Form::Coefficient &&
+                        getType().getForm() == Form::Coefficient,
+                    "it takes coefficients modulo one modulus to coefficients");
+}
+
+LogicalResult ConcatOp::verify() {
+  SmallVector<uint64_t> moduli;
+  for (Type type : getParts().getTypes()) {
+    auto part = cast<ResiduesType>(type);
+    if (part.with(getType().getBasis()) != getType())
+      return emitOpError() << "cannot make " << getType() << " of " << part;
+    llvm::append_range(moduli, part.getBasis().getModuli());
+  }
+  if (ArrayRef(moduli) == getType().getBasis().getModuli()) return success();
+  return emitOpError() << "has parts that do not make up the basis of " << getType();
 }
 
 LogicalResult IcrtOp::verify() {
@@ -180,9 +233,10 @@ LogicalResult CombineOp::verify() {
   return success();
 }
 
-LogicalResult MulOp::verify() {
-  if (getType().getForm() == Form::Ntt) return success();
-  return emitOpError() << "needs NTT form, not " << getType();
+LogicalResult ShiftOp::verify() {
+  auto residues = dyn_cast<ResiduesType>(getType());
+  if (!residues || residues.getForm() != Form::Ntt) return success();
+  return emitOpError() << "needs coefficients, not " << getType();
 }
 
 } // namespace hec::rns

@@ -3,6 +3,7 @@
 #define HEC_RNS_TD
 
 include "dialects/Poly/Poly.td"
+include "mlir/IR/EnumAttr.td"
 
 def RNS_Dialect : Dialect {
   let name = "rns";
@@ -18,6 +19,8 @@ def RNS_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kKeyGroups = "rns.key_groups";
     /// On a key argument: its group, and which of the preparer's arguments it is.
     static constexpr ::llvm::StringLiteral kKeyOf = "rns.key_of";
+    /// On a `poly.floor_div` that is known to leave no remainder.
+    static constexpr ::llvm::StringLiteral kExact = "rns.exact";
     /// On a prepared argument: its group, and which of the preparer's results it is.
     static constexpr ::llvm::StringLiteral kPrepared = "rns.prepared";
   }];
@@ -37,6 +40,10 @@ def RNS_BasisAttr : AttrDef<RNS_Dialect, "Basis"> {
     BigInt getProduct() const;
     /// Where `part` starts, if it is a run of this basis.
     std::optional<int64_t> find(BasisAttr part) const;
+    /// The same, whatever the roots.
+    std::optional<int64_t> findModuli(BasisAttr part) const;
+    BasisAttr slice(int64_t first, int64_t count) const;
+    bool contains(uint64_t modulus) const { return ::llvm::is_contained(getModuli(), modulus); }
   }];
 }
 
@@ -93,15 +100,76 @@ def RNS_SelectOp : RNS_ConvertOp<"select", RNS_ResiduesType, RNS_ResiduesType,
 def RNS_LiftOp : RNS_ConvertOp<"lift", RNS_ResiduesType, RNS_LimbsType,
     "the reduced residue of a single modulus, as limbs">;
 def RNS_CrtOp : RNS_ConvertOp<"crt", RNS_LimbsType, RNS_ResiduesType,
-    "each coefficient modulo each modulus">;
-def RNS_IcrtOp : RNS_ConvertOp<"icrt", RNS_ResiduesType, RNS_LimbsType,
-    "the low bits of the integer z with these weighted residues, given |z| < P / 4",
+    "each number modulo each modulus, as words of the result's form">;
+def RNS_WeighOp : RNS_ConvertOp<"weigh", RNS_ResiduesType, RNS_ResiduesType,
+    "coefficients times `factor`, as weighted ones", (ins Poly_BigAttr:$factor)>;
+
+def RNS_Representative : I32EnumAttr<"Representative", "which integer residues stand for", [
+    I32EnumAttrCase<"Small", 0, "small">, I32EnumAttrCase<"Centered", 1, "centered">,
+    I32EnumAttrCase<"Unsigned", 2, "unsigned">, I32EnumAttrCase<"Fast", 3, "fast">]> {
+  let cppNamespace = "::hec::rns";
+}
+
+// A `small` integer is known to be below P / 4 in size, and a `fast` one is the CRT sum itself.
+class RNS_CrtSumOp<string mnemonic, Type to, string about, dag attributes>
+    : RNS_ConvertOp<mnemonic, RNS_ResiduesType, to, about,
+                    !con((ins RNS_Representative:$representative), attributes)> {
+  let assemblyFormat = [{
+    $representative $input attr-dict `:` qualified(type($input)) `->` qualified(type($result))
+  }];
+}
+
+def RNS_IcrtOp : RNS_CrtSumOp<"icrt", RNS_LimbsType,
+    "the low bits of the integer with these weighted residues",
     (ins DefaultValuedOptionalAttr<I64Attr, "0">:$unused_bits)> {
   let description = [{
     The lowest `unused_bits` bits of the result are unspecified. Skipping them needs a branch on
     data, so a function with secrets sets none.
   }];
 }
+def RNS_ExtendOp : RNS_CrtSumOp<"extend", RNS_ResiduesType,
+    "base conversion: `factor` times the integer with these weighted residues, in another basis",
+    (ins Poly_BigAttr:$factor, UnitAttr:$skips_own)> {
+  let description = "With `skips_own`, the run of rows that the input has too is unspecified.";
+}
+def RNS_SpreadOp : RNS_ConvertOp<"spread", RNS_ResiduesType, RNS_ResiduesType,
+    "the reduced residue of a single modulus, modulo others">;
+def RNS_FillOp : RNS_Op<"fill", "a run-time integer modulo 2^64 in every coefficient"> {
+  let arguments = (ins I64:$input);
+  let results = (outs RNS_LimbsType:$result);
+  let assemblyFormat = "$input attr-dict `:` qualified(type($result))";
+}
+
+def RNS_ConcatOp : RNS_Op<"concat", "the words of several runs of rows, side by side"> {
+  let arguments = (ins Variadic<RNS_ResiduesType>:$parts);
+  let results = (outs RNS_ResiduesType:$result);
+  let assemblyFormat = "$parts attr-dict `:` functional-type($parts, $result)";
+  let hasVerifier = 1;
+}
+
+def RNS_MergeOp : RNS_Op<"merge", "the rows [first, last) of `inside`, and the rest of `outside`",
+                         [SameOperandsAndResultType]> {
+  let arguments = (ins RNS_ResiduesType:$inside, RNS_ResiduesType:$outside, I64Attr:$first,
+                       I64Attr:$last);
+  let results = (outs RNS_ResiduesType:$result);
+  let assemblyFormat = [{
+    $inside `in` `(` $first `,` $last `)` `else` $outside attr-dict `:` qualified(type($result))
+  }];
+}
+
+class RNS_PermuteOp<string mnemonic, string about>
+    : RNS_Op<mnemonic, about, [AllTypesMatch<["input", "result"]>]> {
+  let description = "Limbs are complemented, where a residue would be negated.";
+  let arguments = (ins AnyTypeOf<[RNS_LimbsType, RNS_ResiduesType]>:$input, I64:$amount);
+  let results = (outs AnyTypeOf<[RNS_LimbsType, RNS_ResiduesType]>:$result);
+  let assemblyFormat = "$input `,` $amount attr-dict `:` type($result)";
+}
+
+def RNS_AutomorphismOp : RNS_PermuteOp<"automorphism", "a(X^g), in either form">;
+def RNS_ShiftOp : RNS_PermuteOp<"shift", "coefficients times X^k"> {
+  let hasVerifier = 1;
+}
+
 def RNS_NttOp : RNS_ConvertOp<"ntt", RNS_ResiduesType, RNS_ResiduesType, "the forward transform">;
 def RNS_InttOp : RNS_ConvertOp<"intt", RNS_ResiduesType, RNS_ResiduesType,
     "the inverse transform times `factor`, as plain or weighted coefficients",
@@ -136,9 +204,7 @@ class RNS_BinaryOp<string mnemonic, string about>
 
 def RNS_AddOp : RNS_BinaryOp<"add", "the sum">;
 def RNS_SubOp : RNS_BinaryOp<"sub", "the difference">;
-def RNS_MulOp : RNS_BinaryOp<"mul", "the product of two NTT forms, over 2^width of the multiplier"> {
-  let hasVerifier = 1;
-}
+def RNS_MulOp : RNS_BinaryOp<"mul", "word times word, over 2^width of the multiplier">;
 
 class RNS_ConstantOp<string mnemonic, string about>
     : RNS_Op<mnemonic, about, [SameOperandsAndResultType]> {
@@ -147,7 +213,10 @@ class RNS_ConstantOp<string mnemonic, string about>
   let assemblyFormat = "$input `by` $value attr-dict `:` qualified(type($result))";
 }
 
-def RNS_ScaleOp : RNS_ConstantOp<"scale", "every word times an integer">;
+def RNS_ScaleOp : RNS_ConstantOp<"scale", "every word times an integer"> {
+  let description = "With `modular`, the integer stands for a fraction, and serves no other basis.";
+  let arguments = (ins RNS_ResiduesType:$input, Poly_BigAttr:$value, UnitAttr:$modular);
+}
 def RNS_OffsetOp : RNS_ConstantOp<"offset", "every word plus an integer">;
 
 #endif

@@ -28,6 +28,12 @@ BigInt floorDiv(const BigInt &value, const BigInt &divisor) {
   return quotient;
 }
 
+BigInt inverseMod(const BigInt &value, const BigInt &modulus) {
+  BigInt inverse;
+  mpz_invert(inverse.get_mpz_t(), value.get_mpz_t(), modulus.get_mpz_t());
+  return inverse;
+}
+
 BigInt floorMod(const BigInt &value, const BigInt &modulus) {
   BigInt remainder;
   mpz_fdiv_r(remainder.get_mpz_t(), value.get_mpz_t(), modulus.get_mpz_t());

@@ -34,6 +34,9 @@ inline BigInt roundDiv(const BigInt &value, const BigInt &divisor) {
 /// In [0, modulus), whatever the sign of `value`.
 BigInt floorMod(const BigInt &value, const BigInt &modulus);
 
+/// Needs `value` coprime to `modulus`.
+BigInt inverseMod(const BigInt &value, const BigInt &modulus);
+
 /// Decimal, or `2^k` for large powers of two.
 std::string toString(const BigInt &value);
 

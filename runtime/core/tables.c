@@ -194,6 +194,10 @@ void hec_table_factors(hec_context *context, void *table, const uint64_t *data, 
   }
 }
 
+void hec_require_odd(hec_context *context, const uint64_t *exponent) {
+  if (*exponent % 2 == 0) hec_fail(context, HEC_ERROR_EVEN_AUTOMORPHISM);
+}
+
 void hec_copy(hec_context *context, void *to, const void *from, int64_t bytes) {
   (void)context;
   memmove(to, from, (size_t)bytes);

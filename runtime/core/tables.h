@@ -55,6 +55,9 @@ void hec_table_float_words(hec_context *context, void *table, int64_t rows, int6
 void hec_table_float_factors(hec_context *context, void *table, const uint64_t *data, int64_t rows,
                              int64_t row_words, int64_t row_data);
 
+// Fails the call unless the exponent of an automorphism is odd.
+void hec_require_odd(hec_context *context, const uint64_t *exponent);
+
 // For a result that is an operand, or another result.
 void hec_copy(hec_context *context, void *to, const void *from, int64_t bytes);
 

@@ -2,6 +2,7 @@
 #include "cuda/queue.h"
 
 #include "core/state.h"
+#include "core/tables.h"
 #include "cuda/cudart.h"
 #include "cuda/device.h"
 
@@ -172,6 +173,16 @@ void hec_cuda_copy(hec_context *context, hec_span to, hec_span from, int64_t byt
   for (int64_t item = 0; item < (int64_t)context->items; ++item)
     copy_block(context, (char *)to.base + item * to.stride,
                (const char *)from.base + item * from.stride, (size_t)bytes);
+}
+
+void hec_cuda_require_odd(hec_context *context, hec_span exponents) {
+  for (int64_t item = 0; item < (int64_t)context->items && !hec_failed(context); ++item) {
+    uint64_t exponent = 1;
+    hec_fail(context, hec_cuda_transfer(queue_of(context)->stream, &exponent,
+                                        (const char *)exponents.base + item * exponents.stride,
+                                        sizeof exponent));
+    hec_require_odd(context, &exponent);
+  }
 }
 
 void hec_cuda_load(hec_context *context, const void *kernel, int shared_bytes) {

@@ -28,6 +28,9 @@ void hec_cuda_enqueue(hec_context *context, const void *kernel, int index, hec_s
 // Copies `bytes` of each item of the current chunk.
 void hec_cuda_copy(hec_context *context, hec_span to, hec_span from, int64_t bytes);
 
+// Fails the call unless each item's exponent is odd. It waits for the stream to read them.
+void hec_cuda_require_odd(hec_context *context, hec_span exponents);
+
 // Loads `kernel` on the GPU, and lets its blocks have that much shared memory.
 void hec_cuda_load(hec_context *context, const void *kernel, int shared_bytes);
 

@@ -91,6 +91,7 @@ template <class Word> HEC_DEVICE Word hec_sub_if_above(Word x, Word bound) {
 #define hec_sub_if_above64 hec_sub_if_above<uint64_t>
 
 HEC_DEVICE bool hec_any_above32(uint32_t x, uint32_t bound) { return x >= bound; }
+HEC_DEVICE bool hec_any_above64(uint64_t x, uint64_t bound) { return x >= bound; }
 
 HEC_DEVICE hec_wide32 hec_widen32(uint32_t x) { return x; }
 HEC_DEVICE hec_wide32 hec_mac32(hec_wide32 sum, uint32_t a, uint32_t b) {

@@ -12,8 +12,8 @@ let R = Ring(16, 97)
 export fn f(a: R) -> R { return a * factor }
 """
 FALLBACK = """
-let R = Ring(16, 3**100)
-export fn f(a: R) -> R { return R(floor_div(unsigned(a), 7**40)) }
+let R = Ring(16, [6, 7])
+export fn f(a: R) -> R { return a * a }
 """
 
 

@@ -161,7 +161,7 @@ def test_refusals(source):
         done = hec(command, ntt, "--target=cuda", status=1, env=NO_GPU)
         assert "needs an NVIDIA GPU" in done.stderr and "--emulate" in done.stderr
     assert "needs --target=cuda" in hec("run", ntt, "--count-accesses", status=1).stderr
-    fallback = source("let R = Ring(8, 10**30)\nexport fn f(a: R) -> R {\n  return a * a\n}\n")
+    fallback = source("let R = Ring(8, [6, 7])\nexport fn f(a: R) -> R {\n  return a * a\n}\n")
     assert f"{fallback}:3:" in hec("run", fallback, *EMULATED_CUDA, status=1).stderr
 
 

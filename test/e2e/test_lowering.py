@@ -229,7 +229,7 @@ def test_the_examples_need_no_fallback(target, example):
     assert "poly.fallback" not in done.stdout
 
 
-FALLS_BACK = """let (R, Even) = (Ring(16, 97), Ring(16, 6))
+FALLS_BACK = """let (R, Even) = (Ring(16, 97), Ring(16, [6, 7]))
 export fn f(a: {qualifier} R, b: Even) {{
   let square = a * a
   let sum = Even(centered(square))

@@ -173,10 +173,10 @@ def test_a_missing_c_compiler(monkeypatch, tmp_path):
 
 
 def test_a_fallback_warns_at_its_line():
-    Odd = hec.Ring(16, 3**100)
+    Even = hec.Ring(16, [6, 7])
 
-    def slow(a: Odd):
-        return Odd(hec.round_div(hec.centered(a), 7**30))
+    def slow(a: Even):
+        return a * a
 
     with pytest.warns(hec.FallbackWarning, match="runs on GMP") as caught:
         hec.kernel(slow).ir("rns")

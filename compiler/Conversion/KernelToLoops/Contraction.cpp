@@ -141,13 +141,25 @@ Value LoopBuilder::skippedCarryMatters(kernel::ContractOp op, ArrayRef<Position>
 
 void LoopBuilder::emitRows(kernel::ContractOp op, ArrayRef<Position> columns, Value first) {
   if (op.carries() && !op.getTile()) return emitTermByTerm(op, columns[0], first);
-  const int64_t height = op.getTile() ? op.getTileAttr()[0] : 1;
   Value rows = captures.lookup(op.getRows());
+  Values crossed = crossTerms(op, columns);
+  if (op.getGap().empty()) return emitRowRange(op, columns, first, rows, crossed);
+  loop("side", index(0), index(2), 1, {}, [&](Value side, ValueRange) {
+    Value before = captures.lookup(op.getGap()[0]), after = captures.lookup(op.getGap()[1]);
+    Value end = add(before, arith::MulIOp::create(*this, side, sub(rows, before)));
+    emitRowRange(op, columns, arith::MulIOp::create(*this, side, after), end, crossed);
+    return Values();
+  });
+}
+
+void LoopBuilder::emitRowRange(kernel::ContractOp op, ArrayRef<Position> columns, Value first,
+                               Value rows, ValueRange crossed) {
+  const int64_t height = op.getTile() ? op.getTileAttr()[0] : 1;
   Value tiles = createOrFold<arith::DivSIOp>(sub(rows, first), index(height));
   Value tiledEnd = add(first, mul(tiles, height));
   Values carries;
   if (op.carries()) carries.assign(columns.size(), zero(op.getSumType()));
-  Values shares, crossed = crossTerms(op, columns);
+  Values shares;
   for (Value fetched : llvm::make_second_range(toPrefetch))
     shares.push_back(
         add(arith::DivSIOp::create(*this, fetched, arith::MaxSIOp::create(*this, tiles, index(1))),

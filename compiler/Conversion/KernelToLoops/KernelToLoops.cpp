@@ -30,6 +30,9 @@ public:
     LoopBuilder builder(loops, machine, launches);
     placeArguments(builder, loops);
     placeLocals(builder, loops);
+    findGuards();
+    if (permutes() && !machine.hasThreads())
+      loops->setAttr(KernelDialect::kScalar, builder.getUnitAttr());
     for (ArrayRef<Step> rest = steps; !rest.empty();) {
       const unsigned phase = phases[rest.front()];
       const Bits shared = machine.hasThreads() ? Bits() : sharedLoopOf(rest.front());
@@ -60,7 +63,46 @@ private:
         phase = std::max(phase, phases.lookup(input.getDefiningOp()));
       phases[step] = phase + (phase % 2 != parity);
     }
+    // What reads only memory waits for its first user, so that it is kept for one block alone.
+    for (Step step : llvm::reverse(steps)) {
+      if (phases[step] != 1 || machine.hasThreads()) continue;
+      unsigned first = UINT_MAX;
+      for (Operation *user : step->getUsers())
+        first = std::min(first, isa<Step>(user) ? phases[user] : 1);
+      if (first % 2) phases[step] = first;
+    }
     llvm::stable_sort(steps, [&](Step a, Step b) { return phases[a] < phases[b]; });
+  }
+
+  bool permutes() const { return isa<kernel::PermuteOp>(*steps.front()); }
+
+  /// The choice that is all that `use` feeds, as its second operand.
+  kernel::ChooseOp guardOf(OpOperand &use) {
+    auto map = dyn_cast<kernel::MapOp>(use.getOwner());
+    if (!map || guards.contains(map) || map.getSpan()) return guards.lookup(use.getOwner());
+    Value word = map.getBody()->getArgument(use.getOperandNumber());
+    return agreed(word, [&](OpOperand &inner) {
+      auto choice = dyn_cast<kernel::ChooseOp>(inner.getOwner());
+      return choice && choice.getInside() != word ? choice : nullptr;
+    });
+  }
+
+  /// Null unless all uses of `value` have a guard with the same rows.
+  static kernel::ChooseOp agreed(Value value, function_ref<kernel::ChooseOp(OpOperand &)> guardOf) {
+    kernel::ChooseOp guard;
+    for (OpOperand &use : value.getUses()) {
+      kernel::ChooseOp own = guardOf(use);
+      if (!own || (guard && own.getFirst() != guard.getFirst())) return nullptr;
+      guard = own;
+    }
+    return guard;
+  }
+
+  /// A step that only the other rows of a choice need does not run for the chosen ones.
+  void findGuards() {
+    for (Step step : llvm::reverse(steps))
+      if (auto guard = agreed(step.getOutput(), [&](OpOperand &use) { return guardOf(use); }))
+        guards[step] = guard;
   }
 
   Bits tileBitsOf(unsigned phase) const {
@@ -88,9 +130,10 @@ private:
   }
 
   Place inMemory(Value buffer, ArrayType type) const {
+    if (type.getUniform()) return {.buffer = buffer, .strides = Strides(indexBits), .pitch = 1};
     return {.buffer = buffer,
             .strides = stridesOf(machine, type),
-            .pitch = pitchOf(machine, type),
+            .pitch = type.getBroadcast() ? 0 : pitchOf(machine, type),
             .packed = type.getPacked()};
   }
 
@@ -121,7 +164,8 @@ private:
         continue;
       }
       builder.places[old] = inMemory(argument, type);
-      if (lastReaderOf(old) + (byResidue ? 0 : 1) <= firstWriter)
+      if (!type.getBroadcast() && !permutes() &&
+          lastReaderOf(old) + (byResidue ? 0 : 1) <= firstWriter)
         loops.setArgAttr(argument.getArgNumber(), KernelDialect::kInPlace, builder.getUnitAttr());
     }
   }
@@ -227,7 +271,13 @@ private:
   void emitPhase(LoopBuilder &builder, ArrayRef<Step> own, const Bits &inside) {
     auto emitSteps = [&](const Position &tile) {
       for (Step step : own) {
+        scf::IfOp branch;
+        if (kernel::ChooseOp guard = guards.lookup(step)) {
+          branch = scf::IfOp::create(builder, builder.isOutside(guard), /*withElseRegion=*/false);
+          builder.setInsertionPointToStart(branch.thenBlock());
+        }
         builder.emit(step, tile, inside);
+        if (branch) builder.setInsertionPointAfter(branch);
         kernel::BarrierOp::create(builder);
       }
     };
@@ -244,6 +294,7 @@ private:
   const bool byResidue;
   const unsigned indexBits;
   DenseMap<Operation *, unsigned> phases;
+  DenseMap<Operation *, kernel::ChooseOp> guards;
 };
 
 struct KernelToLoops : impl::KernelToLoopsBase<KernelToLoops> {

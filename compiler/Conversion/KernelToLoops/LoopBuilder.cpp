@@ -24,6 +24,7 @@ void LoopBuilder::emit(kernel::Step step, const Position &tile, const Bits &insi
       .Case([&](kernel::MapOp op) { emitMap(op, tile, inside); })
       .Case([&](kernel::ScanOp op) { emitScan(op, tile, inside); })
       .Case([&](kernel::ContractOp op) { emitContract(op, tile, inside); })
+      .Case([&](kernel::PermuteOp op) { emitPermute(op, tile, inside); })
       .Case([&](kernel::TransposeOp op) { emitTranspose(op, tile, inside); });
   // The printer makes a comment of it.
   auto emitted = llvm::make_range(
@@ -204,11 +205,11 @@ LoopBuilder::Values LoopBuilder::lowerBodyOp(Operation *operation, IRMapping &ma
         return {lookup(op.getTable(), add(mul(row, op.getColumns()), index(op.getColumn())))};
       })
       .Case([&](kernel::LimbMaskOp op) -> Values {
-        const int64_t limb = cast<kernel::Step>(op->getParentOp()).getOutputType().getLimb();
-        const unsigned width = op.getType().getIntOrFloatBitWidth();
-        Value kept = min(sub(captures.lookup(op.getBits()), mul(row, limb)), index(limb));
-        Value ones = word(op.getType(), llvm::maskTrailingOnes<uint64_t>(width));
-        return {arith::ShRUIOp::create(*this, ones, toWord(sub(index(width), kept), op.getType()))};
+        return {limbMask(cast<kernel::Step>(op->getParentOp()), op.getBits(), row, op.getType())};
+      })
+      .Case([&](kernel::ChooseOp op) -> Values {
+        return {arith::SelectOp::create(*this, isOutside(op), mapping.lookup(op.getOutside()),
+                                        mapping.lookup(op.getInside()))};
       })
       .Case([&](kernel::FactorOp op) -> Values {
         const Strides strides(op.getStrides());
@@ -223,6 +224,21 @@ LoopBuilder::Values LoopBuilder::lowerBodyOp(Operation *operation, IRMapping &ma
         return twiddle(op, mapping.lookup(op.getModulus()), position);
       })
       .Default([&](Operation *op) -> Values { return clone(*op, mapping)->getResults(); });
+}
+
+Value LoopBuilder::limbMask(kernel::Step step, Value bits, Value row, Type type) {
+  const int64_t limb = step.getOutputType().getLimb();
+  const unsigned width = type.getIntOrFloatBitWidth();
+  Value kept = min(sub(captures.lookup(bits), mul(row, limb)), index(limb));
+  Value ones = word(type, llvm::maskTrailingOnes<uint64_t>(width));
+  return arith::ShRUIOp::create(*this, ones, toWord(sub(index(width), kept), type));
+}
+
+/// Below the first row, the difference wraps round.
+Value LoopBuilder::isOutside(kernel::ChooseOp choice) {
+  Value first = captures.lookup(choice.getFirst());
+  Value highest = sub(sub(captures.lookup(choice.getLast()), first), index(1));
+  return arith::CmpIOp::create(*this, arith::CmpIPredicate::ult, highest, sub(task, first));
 }
 
 LoopBuilder::Values LoopBuilder::twiddle(kernel::TwiddleOp op, Value modulus,

@@ -43,6 +43,9 @@ public:
   /// Emits `step` for the tile at `tile`, whose coefficients differ in the index bits `inside`.
   void emit(kernel::Step step, const Position &tile, const Bits &inside);
 
+  /// Whether this task's row is outside those that `choice` takes from its first operand.
+  Value isOutside(kernel::ChooseOp choice);
+
   /// Runs `body` for each value of each run of `bits`, and of `rows` if given, in any order.
   void forEach(llvm::StringRef over, const Position &outer, const Bits &bits,
                llvm::function_ref<void(const Position &)> body, Value rows = nullptr);
@@ -90,6 +93,7 @@ private:
                     llvm::function_ref<Value(unsigned)> argument);
   Values lowerBodyOp(mlir::Operation *op, mlir::IRMapping &mapping, Value row,
                      const Position &position);
+  Value limbMask(kernel::Step step, Value bits, Value row, mlir::Type type);
   Values twiddle(kernel::TwiddleOp op, Value modulus, const Position &position);
 
   // RowSteps.cpp
@@ -106,6 +110,14 @@ private:
   void copyPackedTile(kernel::TransposeOp op);
   Value skewOf(Value rows);
 
+  // Tails.cpp
+  Values exactTail(kernel::ScanOp op, llvm::ArrayRef<Position> columns);
+  Values tailOf(kernel::ScanOp op, llvm::ArrayRef<Position> columns, mlir::ValueRange carries);
+
+  // Permutation.cpp
+  void emitPermute(kernel::PermuteOp op, const Position &tile, const Bits &inside);
+  Value negateIf(kernel::PermuteOp op, Value x, Value mask);
+
   // Contraction.cpp
   void emitContract(kernel::ContractOp op, const Position &tile, const Bits &inside);
   void untilExact(kernel::ContractOp op, llvm::function_ref<Value(Value first)> attempt);
@@ -113,6 +125,8 @@ private:
                         Value first);
   void propagateCarries(kernel::ContractOp op, const Position &column, Value firstGroup);
   void emitRows(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
+  void emitRowRange(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first,
+                    Value rows, mlir::ValueRange crossed);
   Values emitRowTile(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row,
                      int64_t height, mlir::ValueRange carries, mlir::ValueRange crossed = {});
   void emitTermByTerm(kernel::ContractOp op, const Position &column, Value first);

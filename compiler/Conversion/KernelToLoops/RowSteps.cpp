@@ -151,13 +151,9 @@ void LoopBuilder::emitScan(kernel::ScanOp op, const Position &tile, const Bits &
     Values last = loop("row", index(0), rows, 1, initial, [&](Value row, ValueRange carried) {
       return scanRow(op, row, columns, carried);
     });
-    if (std::optional<uint32_t> tail = op.getTail())
-      for (auto [carry, column] : llvm::zip(last, columns)) {
-        Value rounded =
-            arith::AddIOp::create(*this, carry, word(carry.getType(), uint64_t{1} << (*tail - 1)));
-        store(arith::ShRUIOp::create(*this, rounded, word(carry.getType(), *tail)), result,
-              address(result, rows, column));
-      }
+    if (op.getTail())
+      for (auto [word, column] : llvm::zip(tailOf(op, columns, last), columns))
+        store(word, result, address(result, rows, column));
   });
   if (fetched) places[fetched] = source;
 }

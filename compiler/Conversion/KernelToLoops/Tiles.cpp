@@ -73,7 +73,7 @@ Bits tileBitsOfBlock(const Machine &machine, ArrayRef<kernel::Step> maps) {
   const unsigned indexBits = kernel::Step(maps.front()).getOutputType().getIndexBits();
   unsigned low = indexBits, high = 0, widest = machine.innerStages;
   for (kernel::Step step : maps)
-    if (auto map = cast<kernel::MapOp>(*step); map.getSpan()) {
+    if (auto map = dyn_cast<kernel::MapOp>(*step); map && map.getSpan()) {
       low = std::min(low, map.getLow());
       high = std::max(high, map.getLow() + map.getSpan());
       widest = std::max(widest, map.getSpan());

@@ -12,16 +12,11 @@ namespace {
 /// The most inputs of one `rns.combine`.
 constexpr size_t kMaxTerms = 8;
 
-/// Larger factors would cost a sum of products another prime; they multiply its limbs instead.
-constexpr int64_t kMaxProductFactor = int64_t{1} << 16;
+} // namespace
 
-int64_t bitsOf(Value limbs) { return cast<rns::LimbsType>(limbs.getType()).getBits(); }
-
-LimbSum only(Value limbs, int64_t shift = 0) {
+LimbSum LimbSum::only(Value limbs, int64_t shift) {
   return {.terms = {{.limbs = limbs, .shift = shift}}};
 }
-
-} // namespace
 
 void LimbSum::add(const LimbSum &other, const BigInt &factor) {
   for (const Term &term : other.terms)
@@ -39,15 +34,13 @@ Value Lowering::reducedLimbs(Value element) {
     return rns::UnpackOp::create(builder, type, words);
   if (Value known = knownLimbs.lookup(element).first) return known;
   Value limbs;
-  if (rns::isPowerOfTwoRing(ring)) {
-    Value z = element.getDefiningOp<poly::ReduceOp>().getInput();
-    limbs = z.getType() == ring
-                ? reducedLimbs(z)
-                : build(lowBits(z, type.getBits()), ring.getDegree(), type.getBits());
+  if (!rns::isLimbRing(ring)) {
+    Value rows = sourceRows(element, 0, false);
+    limbs = rows ? rns::LiftOp::create(builder, type, rows) : build({}, ring.getDegree(), 1);
+  } else if (Value z = element.getDefiningOp<poly::ReduceOp>().getInput(); z.getType() == ring) {
+    limbs = reducedLimbs(z);
   } else {
-    auto rows = rns::ResiduesType::get(ring.getContext(), ring.getDegree(), rns::basisOf(ring),
-                                       rns::Form::Coefficient);
-    limbs = rns::LiftOp::create(builder, type, exactResidues(element, rows));
+    limbs = remainder(z, ring.getModulus());
   }
   knownLimbs[element] = {limbs, type.getBits()};
   return limbs;
@@ -56,120 +49,128 @@ Value Lowering::reducedLimbs(Value element) {
 /// Something congruent to z modulo 2^bits, but for its lowest `unusedBits`.
 LimbSum Lowering::lowBits(Value z, int64_t bits, int64_t unusedBits) {
   At at(*this, z);
-  if (auto [limbs, known] = knownLimbs.lookup(z); known >= bits) return only(limbs);
+  const bool keep =
+      shared.contains(z) && !isLift(z.getDefiningOp()) && !z.getDefiningOp<poly::ConstantOp>();
+  if (keep) bits = plan.request(z, bits);
+  if (auto [limbs, known] = knownLimbs.lookup(z); known >= bits) return LimbSum::only(limbs);
   const int64_t degree = poly::degreeOf(z.getType());
-  const bool keep = shared.contains(z) &&
-                    !isa<poly::UnsignedOp, poly::CenteredOp, poly::ConstantOp>(z.getDefiningOp());
-  AuxiliaryPrimes &chain = chains.try_emplace(degree, machineFor(z), degree).first->second;
 
+  Terms terms;
+  for (auto &[leaf, factor] : linearize(z)) terms.emplace_back(leaf, factor);
+  SmallVector<Linear, 1> groups = takeProducts(terms);
   LimbSum sum;
-  SmallVector<Linear, 1> groups;
-  BigInt magnitude = 0;
-  for (auto &[leaf, factor] : linearize(z)) {
-    if (isShared(leaf, z)) {
-      sum.add(lowBits(leaf, bits), factor);
-    } else if (!leaf.getDefiningOp<poly::MulOp>() || abs(factor) > kMaxProductFactor) {
-      sum.add(lowBitsOfLeaf(leaf, bits), factor);
-    } else {
-      BigInt term = abs(factor) * bounds.of(leaf).magnitude();
-      if (!chain.covering(z.getContext(), term)) {
-        sum.add(lowBitsOfLeaf(leaf, bits), factor);
-        continue;
-      }
-      if (groups.empty() || !chain.covering(z.getContext(), magnitude + term)) {
-        groups.emplace_back();
-        magnitude = 0;
-      }
-      groups.back()[leaf] = factor;
-      magnitude += term;
-    }
-  }
+  for (auto &[leaf, factor] : terms)
+    sum.add(isShared(leaf, z) ? lowBits(leaf, bits) : lowBitsOfLeaf(leaf, bits), factor.get_num());
   // Unspecified bits would carry into a sum.
-  bool alone = groups.size() == 1 && sum.terms.empty() && sum.addend == 0 && !keep;
+  bool single = groups.size() == 1 && sum.terms.empty() && sum.addend == 0 && !keep;
   for (const Linear &products : groups)
-    sum.add(only(icrt(products, bits, alone && !secret ? unusedBits : 0)), 1);
+    sum.add(LimbSum::only(icrt(products, bits, single && !secret ? unusedBits : 0)), 1);
   if (!keep) return sum;
   Value limbs = build(sum, degree, bits);
   knownLimbs[z] = {limbs, bits};
-  return only(limbs);
+  return LimbSum::only(limbs);
 }
 
 LimbSum Lowering::lowBitsOfLeaf(Value z, int64_t bits) {
   At at(*this, z);
   return llvm::TypeSwitch<Operation *, LimbSum>(z.getDefiningOp())
-      .Case<poly::UnsignedOp, poly::FastLiftOp>(
-          [&](auto op) { return only(reducedLimbs(op.getInput())); })
-      .Case([&](poly::CenteredOp op) { return lowBitsOfCentered(op.getInput(), bits); })
+      .Case<poly::UnsignedOp, poly::CenteredOp, poly::FastLiftOp>(
+          [&](auto) { return lowBitsOfLift(z, bits); })
       .Case<poly::FloorDivOp, poly::RoundDivOp>([&](auto op) {
-        return lowBitsOfQuotient(op.getInput(), op.getDivisor(), isa<poly::RoundDivOp>(*op), bits);
+        if (!asExactDivision(z))
+          return lowBitsOfQuotient(op.getInput(), op.getDivisor(), isa<poly::RoundDivOp>(*op),
+                                   bits);
+        LimbSum quotient;
+        quotient.add(lowBits(op.getInput(), bits), inverseMod(op.getDivisor(), powerOfTwo(bits)));
+        return quotient;
       })
+      .Case<poly::AutomorphismOp, poly::ShiftOp>(
+          [&](Operation *op) { return lowBitsOfPermutation(op, bits); })
       .Case([&](poly::ConstantOp op) {
-        auto type = rns::LimbsType::get(op.getContext(), op.getType().getDegree(), 1);
-        return LimbSum{.terms = {{rns::OneOp::create(builder, type), 0, op.getValue()}}};
+        return LimbSum{.terms = {{oneInLimbs(op.getType().getDegree()), 0, op.getValue()}}};
       })
-      .Case([&](poly::MulOp op) {
-        Linear product;
-        product[z] = 1;
-        return only(icrt(product, bits, 0));
-      })
+      .Case<poly::MulOp, poly::ScalarOp>(
+          [&](auto) { return LimbSum::only(icrt(alone(z), bits, 0)); })
       .DefaultUnreachable("outline-fallback leaves no other operation");
 }
 
 /// centered(a) = (a + h) mod q - h, where h = floor(q / 2).
-LimbSum Lowering::lowBitsOfCentered(Value element, int64_t bits) {
+LimbSum Lowering::lowBitsOfLift(Value lift, int64_t bits) {
+  Operation *op = lift.getDefiningOp();
+  Value element = op->getOperand(0);
   auto ring = cast<poly::ElementType>(element.getType());
-  const BigInt half = ring.getModulus() / 2;
-  Value biased;
-  if (rns::isPowerOfTwoRing(ring)) {
-    LimbSum sum = only(reducedLimbs(element));
-    if (bits <= rns::coefficientBits(ring)) return sum;
-    sum.addend = half;
-    biased = build(sum, ring.getDegree(), rns::coefficientBits(ring));
-  } else {
-    auto rows = rns::ResiduesType::get(ring.getContext(), ring.getDegree(), rns::basisOf(ring),
-                                       rns::Form::Coefficient);
-    biased = rns::LiftOp::create(
-        builder,
-        rns::LimbsType::get(ring.getContext(), ring.getDegree(), rns::coefficientBits(ring)),
-        rns::OffsetOp::create(builder, exactResidues(element, rows), half));
+  const bool centered = isa<poly::CenteredOp>(op), single = ring.getModuli().size() == 1;
+  if (single && !centered) return LimbSum::only(reducedLimbs(element));
+  if (rns::isLimbRing(ring)) return lowBitsOfCentered(element, bits);
+
+  const BigInt bias = centered ? ring.getModulus() / 2 : BigInt(0);
+  const int64_t all = bitLength(bounds.of(lift).high + bias);
+  bits = single ? all : std::min(all, plan.request(lift, bits));
+  if (knownLifts.lookup(lift).second < bits) {
+    Value rows = sourceRows(element, bias, !single);
+    if (!rows) return {};
+    auto type = rns::LimbsType::get(ring.getContext(), ring.getDegree(), bits);
+    knownLifts[lift] = {single ? Value(rns::LiftOp::create(builder, type, rows))
+                               : rns::IcrtOp::create(builder, type, rows,
+                                                     isa<poly::FastLiftOp>(op)
+                                                         ? rns::Representative::Fast
+                                                         : rns::Representative::Unsigned),
+                        bits};
   }
-  return {.terms = {{.limbs = biased}}, .addend = -half};
+  return {.terms = {{.limbs = knownLifts[lift].first}}, .addend = -bias};
 }
 
-LimbSum Lowering::lowBitsOfQuotient(Value z, const BigInt &divisor, bool rounds, int64_t bits) {
-  const int64_t degree = poly::degreeOf(z.getType()), shift = bitLength(divisor) - 1;
-  if (shift == 0) return lowBits(z, bits);
-  LimbSum dividend = lowBits(z, shift + bits, rounds ? shift - 1 : shift);
-  auto window = dividend.terms.size() == 1 && dividend.terms[0].shift == 0
-                    ? dividend.terms[0].limbs.getDefiningOp<rns::IcrtOp>()
-                    : nullptr;
-  if (rounds && window && window.getUnusedBits()) {
-    // Drop all but the bit that decides the rounding before adding to it.
-    LimbSum doubled = only(window, shift - 1);
-    doubled.addend = 1;
-    return only(build(doubled, degree, bits + 1), 1);
+/// Of an element in limbs.
+LimbSum Lowering::lowBitsOfCentered(Value element, int64_t bits) {
+  auto ring = cast<poly::ElementType>(element.getType());
+  const BigInt modulus = ring.getModulus(), half = modulus / 2;
+  const int64_t own = rns::coefficientBits(ring);
+  LimbSum sum = LimbSum::only(reducedLimbs(element)), biased = sum;
+  if (isPowerOfTwo(modulus)) {
+    if (bits <= own) return sum;
+    biased.addend = half;
+    return {.terms = {{.limbs = build(biased, ring.getDegree(), own)}}, .addend = -half};
   }
-  if (rounds) dividend.addend += divisor / 2;
-  return only(build(dividend, degree, shift + bits), shift);
+  // The top bit of this says whether a + h reaches q.
+  biased.addend = half + powerOfTwo(own) - modulus;
+  sum.add(LimbSum::only(build(biased, ring.getDegree(), own + 1), own), -modulus);
+  return sum;
+}
+
+/// -x is its complement plus one, and the ones are the complements of zero in one bit.
+LimbSum Lowering::lowBitsOfPermutation(Operation *op, int64_t bits) {
+  const int64_t degree = poly::degreeOf(op->getResult(0).getType());
+  Value amount = inMemory(op->getOperand(1), false);
+  auto permute = [&](Value limbs, int64_t shift, int64_t width) -> Value {
+    if (shift || bitsOf(limbs) != width)
+      limbs = rns::CombineOp::create(builder, rns::LimbsType::get(op->getContext(), degree, width),
+                                     limbs, shift, int64_t{1}, BigInt(0));
+    if (isa<poly::ShiftOp>(op)) return rns::ShiftOp::create(builder, limbs, amount);
+    return rns::AutomorphismOp::create(builder, limbs, amount);
+  };
+  LimbSum sum =
+      LimbSum::only(permute(build(lowBits(op->getOperand(0), bits), degree, bits), 0, bits));
+  sum.add(LimbSum::only(permute(oneInLimbs(degree), 1, 1)), 1);
+  return sum;
 }
 
 Value Lowering::icrt(const Linear &products, int64_t bits, int64_t unusedBits) {
-  Value first = products.front().first;
-  const int64_t degree = poly::degreeOf(first.getType());
-  BigInt magnitude = 0;
-  for (const auto &[product, factor] : products)
-    magnitude += abs(factor) * bounds.of(product).magnitude();
-  AuxiliaryPrimes &chain = chains.at(degree);
-  rns::BasisAttr basis = chain.covering(first.getContext(), magnitude);
-  if (!basis) {
-    if (!std::exchange(tooWide, true))
-      emitError(first.getLoc(), "this product is too wide for the auxiliary primes");
-    basis = chain.covering(first.getContext(), 1);
-  }
-  auto type = rns::ResiduesType::get(first.getContext(), degree, basis, rns::Form::Ntt);
-  Scaled weighted = convert(residuesOfSum(products, first, type), rns::Form::Weighted);
-  return rns::IcrtOp::create(builder, rns::LimbsType::get(first.getContext(), degree, bits),
-                             weighted.rows, unusedBits);
+  Value rows = auxiliaryRows(products);
+  return rns::IcrtOp::create(builder,
+                             rns::LimbsType::get(rows.getContext(), typeOf(rows).getDegree(), bits),
+                             rows, rns::Representative::Small, unusedBits);
+}
+
+/// All of z + addend, which is never negative.
+Value Lowering::raised(Value z, const BigInt &addend) {
+  const int64_t bits = std::max<int64_t>(1, bitLength(bounds.of(z).high + addend));
+  LimbSum sum = lowBits(z, bits);
+  sum.addend += addend;
+  return build(sum, poly::degreeOf(z.getType()), bits);
+}
+
+Value Lowering::oneInLimbs(int64_t degree) {
+  return rns::OneOp::create(builder, rns::LimbsType::get(builder.getContext(), degree, 1));
 }
 
 /// Exactly `sum` modulo 2^bits.
@@ -200,7 +201,7 @@ Value Lowering::build(const LimbSum &sum, int64_t degree, int64_t bits) {
     // A large factor is cut into limbs, each with a shift to the left. That would bring back the
     // bits that a shift to the right drops, so that one happens first.
     if (abs(factor) >= limb && term.shift)
-      term = {.limbs = build(only(term.limbs, term.shift), degree, bits)};
+      term = {.limbs = build(LimbSum::only(term.limbs, term.shift), degree, bits)};
     int64_t position = 0;
     for (BigInt rest = abs(factor); rest != 0;) {
       if (rest >= limb) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/Analysis/CoefficientBounds.h"
+#include "compiler/Conversion/PolyToRNS/RowPlan.h"
 #include "compiler/Math/AuxiliaryPrimes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -16,6 +17,10 @@ using mlir::Value;
 /// A sum of values with integer factors.
 using Linear = llvm::SmallMapVector<Value, BigInt, 4>;
 
+/// A factor of residues. Its denominator is coprime to their moduli.
+using Fraction = mpq_class;
+using Terms = llvm::SmallVector<std::pair<Value, Fraction>, 2>;
+
 /// The operands of an `rns.combine` that is not yet built, so that callers can add to it.
 struct LimbSum {
   struct Term {
@@ -26,19 +31,40 @@ struct LimbSum {
   llvm::SmallVector<Term, 2> terms;
   BigInt addend = 0;
 
+  static LimbSum only(Value limbs, int64_t shift = 0);
   void add(const LimbSum &other, const BigInt &factor);
 };
 
-/// Stands for `rows` times `factor`. Factors are put off until an inverse NTT absorbs them.
+/// Stands for `rows` times `factor`, or with no rows for zero.
 struct Scaled {
   Value rows;
-  BigInt factor = 1;
+  Fraction factor = 1;
 };
+
+inline rns::ResiduesType typeOf(Value rows) {
+  return llvm::cast<rns::ResiduesType>(rows.getType());
+}
+
+inline int64_t bitsOf(Value limbs) { return llvm::cast<rns::LimbsType>(limbs.getType()).getBits(); }
+
+Linear alone(Value value);
+bool isLift(mlir::Operation *op);
+/// Whether each modulus of `basis` is one of the ring element's.
+bool hasRows(Value element, rns::BasisAttr basis);
+poly::FloorDivOp asExactDivision(Value value);
+/// An integer that is congruent to `factor`.
+BigInt residueOf(const Fraction &factor, rns::BasisAttr basis);
+/// Moves each constant factor that it can into the operation that made the rows.
+void absorbFactors(mlir::func::FuncOp function);
 
 class Lowering {
 public:
-  explicit Lowering(mlir::func::FuncOp function);
-  mlir::LogicalResult run();
+  /// With `traditional`, residues reach another basis only by way of limbs.
+  Lowering(mlir::func::FuncOp function, RowPlan &plan, std::map<int64_t, AuxiliaryPrimes> &chains,
+           bool traditional);
+
+  /// Builds the function's results in front of its return, which it leaves as it is.
+  mlir::FailureOr<llvm::SmallVector<Value>> run();
 
 private:
   /// Points `builder` at the source of the value that is being lowered.
@@ -60,40 +86,88 @@ private:
   Linear linearize(Value root);
   /// Whether a leaf of `root` is also used elsewhere, so that it is computed apart and kept.
   bool isShared(Value leaf, Value root) const;
-  Machine machineFor(Value value) const;
+  AuxiliaryPrimes &chainFor(Value value);
 
   // Limbs.cpp
   Value reducedLimbs(Value element);
   LimbSum lowBits(Value z, int64_t bits, int64_t unusedBits = 0);
   LimbSum lowBitsOfLeaf(Value z, int64_t bits);
+  LimbSum lowBitsOfLift(Value lift, int64_t bits);
   LimbSum lowBitsOfCentered(Value element, int64_t bits);
-  LimbSum lowBitsOfQuotient(Value z, const BigInt &divisor, bool rounds, int64_t bits);
+  LimbSum lowBitsOfPermutation(mlir::Operation *op, int64_t bits);
   Value icrt(const Linear &products, int64_t bits, int64_t unusedBits);
+  Value raised(Value z, const BigInt &addend);
   Value build(const LimbSum &sum, int64_t degree, int64_t bits);
+  Value oneInLimbs(int64_t degree);
+
+  // Quotients.cpp
+  LimbSum lowBitsOfQuotient(Value z, const BigInt &divisor, bool rounds, int64_t bits);
+  LimbSum lowBitsOfWindow(Value z, int64_t shift, bool rounds, int64_t bits);
+  LimbSum quotientOf(Value limbs, const BigInt &divisor);
+  Value remainder(Value z, const BigInt &divisor);
 
   // Residues.cpp
   Value exactResidues(Value value, rns::ResiduesType type);
   Scaled residues(Value value, rns::ResiduesType type);
-  Scaled residuesOfSum(const Linear &sum, Value root, rns::ResiduesType type);
+  Scaled inAnyForm(Value value, rns::ResiduesType type);
+  Scaled compute(Value value, rns::ResiduesType type);
+  Terms flatten(Value root, rns::BasisAttr basis);
+  Scaled residuesOfSum(Terms terms, rns::ResiduesType type);
+  Scaled inPieces(Value value, rns::ResiduesType type,
+                  llvm::function_ref<bool(uint64_t, uint64_t)> together);
+
+  // Leaves.cpp
   Scaled residuesOfLeaf(Value leaf, rns::ResiduesType type);
+  Scaled residuesInMemory(Value leaf, Value words, rns::ResiduesType type);
+  Scaled residuesOfProduct(poly::MulOp product, rns::ResiduesType type);
+  Scaled permutation(mlir::Operation *op, rns::ResiduesType type);
   Scaled crt(Value z, rns::ResiduesType type);
-  bool startsInNttForm(Value value);
-  Scaled add(const Scaled &lhs, const Scaled &rhs);
-  Value scale(Value rows, const BigInt &factor);
+  Value fill(Value integer, rns::ResiduesType type);
+
+  // Conversions.cpp
+  Scaled residuesOfLift(Value lift, rns::ResiduesType type);
+  Scaled extend(Value lift, rns::ResiduesType type, bool skipsOwn);
+  Value sourceRows(Value element, const BigInt &bias, bool weighted);
+  llvm::SmallVector<Linear, 1> takeProducts(Terms &terms);
+  Value auxiliaryRows(const Linear &sum, const BigInt &avoid = 1);
+  Scaled viaAuxiliaryPrimes(const Linear &sum, rns::ResiduesType type, const BigInt &avoid = 1);
+
+  // Factors.cpp
+  Scaled add(Scaled lhs, Scaled rhs);
+  Scaled multiply(const Scaled &lhs, const Scaled &rhs);
+  Value scale(Value rows, const Fraction &factor);
+  Value exact(const Scaled &value, rns::ResiduesType type);
+  Value weigh(const Scaled &coefficients);
   Scaled convert(const Scaled &value, rns::Form form);
+  Scaled select(const Scaled &value, rns::BasisAttr basis);
+  Value concat(llvm::ArrayRef<Value> parts);
+  Value one(rns::ResiduesType type);
+  Value zero(rns::ResiduesType type);
+
+  struct Known {
+    rns::ResiduesType type;
+    Scaled rows;
+    /// Whether a demand for some of these rows takes them from here.
+    bool servesParts;
+  };
 
   mlir::func::FuncOp function;
   mlir::ImplicitLocOpBuilder builder;
-  bool secret;
+  RowPlan &plan;
+  std::map<int64_t, AuxiliaryPrimes> &chains;
+  bool secret, traditional;
   bool tooWide = false;
   CoefficientBounds bounds;
-  std::map<int64_t, AuxiliaryPrimes> chains;
-  llvm::DenseSet<Value> shared;
+  llvm::DenseSet<Value> shared, underWay;
+  llvm::DenseMap<Value, unsigned> positions;
   llvm::DenseMap<Value, Value> knownCopies;
   /// Limbs that are right modulo 2^(the number beside them).
   llvm::DenseMap<Value, std::pair<Value, int64_t>> knownLimbs;
-  llvm::DenseMap<std::pair<Value, mlir::Type>, Scaled> knownResidues;
-  llvm::DenseMap<Value, bool> knownForms;
+  llvm::DenseMap<Value, std::pair<Value, int64_t>> knownLifts;
+  llvm::DenseMap<Value, llvm::SmallVector<Known, 1>> knownResidues;
+  llvm::DenseMap<Value, Value> knownSources;
+  llvm::DenseMap<mlir::Attribute, Value> knownAuxiliaryRows;
+  llvm::DenseMap<std::pair<Value, mlir::Attribute>, Value> knownMultiples;
 };
 
 } // namespace hec::poly_to_rns

@@ -12,28 +12,57 @@ namespace hec {
 
 namespace poly_to_rns {
 
-Lowering::Lowering(func::FuncOp function)
-    : function(function), builder(function.getLoc(), function.front().getTerminator()),
-      secret(hasSecrets(function)) {
-  for (Operation &op : function.front())
-    for (Value result : op.getResults())
-      if (!result.hasOneUse()) shared.insert(result);
+Linear alone(Value value) {
+  Linear sum;
+  sum[value] = 1;
+  return sum;
 }
 
-LogicalResult Lowering::run() {
+bool isLift(Operation *op) {
+  return isa_and_present<poly::UnsignedOp, poly::CenteredOp, poly::FastLiftOp>(op);
+}
+
+bool hasRows(Value element, rns::BasisAttr basis) {
+  ArrayRef<poly::BigAttr> moduli = cast<poly::ElementType>(element.getType()).getModuli();
+  return llvm::all_of(basis.getModuli(), [&](uint64_t modulus) {
+    return llvm::any_of(moduli, [&](poly::BigAttr own) { return own.getValue() == modulus; });
+  });
+}
+
+poly::FloorDivOp asExactDivision(Value value) {
+  auto division = value.getDefiningOp<poly::FloorDivOp>();
+  return division && division->hasAttr(rns::RNSDialect::kExact) ? division : nullptr;
+}
+
+Lowering::Lowering(func::FuncOp function, RowPlan &plan, std::map<int64_t, AuxiliaryPrimes> &chains,
+                   bool traditional)
+    : function(function), builder(function.getLoc(), function.front().getTerminator()), plan(plan),
+      chains(chains), secret(hasSecrets(function)), traditional(traditional) {
+  for (Value argument : function.getArguments()) positions.try_emplace(argument, positions.size());
+  for (Operation &op : function.front())
+    for (Value result : op.getResults()) {
+      positions.try_emplace(result, positions.size());
+      if (!result.hasOneUse()) shared.insert(result);
+    }
+}
+
+FailureOr<SmallVector<Value>> Lowering::run() {
+  SmallVector<Value> results;
   for (OpOperand &result : function.front().getTerminator()->getOpOperands())
-    result.set(inMemory(result.get(), function.getResultAttr(result.getOperandNumber(),
-                                                             poly::PolyDialect::kNtt) != nullptr));
-  eraseUnused(function);
-  return failure(tooWide);
+    results.push_back(
+        inMemory(result.get(), function.getResultAttr(result.getOperandNumber(),
+                                                      poly::PolyDialect::kNtt) != nullptr));
+  if (tooWide) return failure();
+  return results;
 }
 
 bool Lowering::isShared(Value leaf, Value root) const {
   return leaf != root && shared.contains(leaf);
 }
 
-Machine Lowering::machineFor(Value value) const {
-  return Machine::of(function, poly::degreeOf(value.getType()));
+AuxiliaryPrimes &Lowering::chainFor(Value value) {
+  const int64_t degree = poly::degreeOf(value.getType());
+  return chains.try_emplace(degree, Machine::of(function, degree), degree).first->second;
 }
 
 /// For a value that is in memory from the start or comes back from GMP, the same value at the
@@ -69,10 +98,16 @@ Value Lowering::inMemory(Value value, bool ntt) {
     return poly::PackOp::create(builder, array, items);
   }
   auto ring = cast<poly::ElementType>(value.getType());
-  if (rns::isPowerOfTwoRing(ring)) return rns::PackOp::create(builder, ring, reducedLimbs(value));
-  auto type = rns::ResiduesType::get(ring.getContext(), ring.getDegree(), rns::basisOf(ring),
-                                     ntt ? rns::Form::Ntt : rns::Form::Coefficient);
-  return rns::FromRowsOp::create(builder, ring, exactResidues(value, type));
+  if (rns::isLimbRing(ring)) return rns::PackOp::create(builder, ring, reducedLimbs(value));
+  const rns::BasisAttr whole = rns::basisOf(ring);
+  SmallVector<Value> parts;
+  for (rns::BasisAttr run : plan.runsOf(ring)) {
+    if (ntt) run = whole.slice(whole.findModuli(run).value_or(0), run.size());
+    parts.push_back(exactResidues(
+        value, rns::ResiduesType::get(ring.getContext(), ring.getDegree(), run,
+                                      ntt ? rns::Form::Ntt : rns::Form::Coefficient)));
+  }
+  return rns::FromRowsOp::create(builder, ring, concat(parts));
 }
 
 Linear Lowering::linearize(Value root) {
@@ -97,10 +132,33 @@ Linear Lowering::linearize(Value root) {
 
 namespace {
 
+/// More would only trim a few rows.
+constexpr unsigned kMostRehearsals = 3;
+
 struct PolyToRNS : impl::PolyToRNSBase<PolyToRNS> {
+  using Base::Base;
+
+  LogicalResult lower(func::FuncOp function, std::map<int64_t, AuxiliaryPrimes> &chains) {
+    eraseUnused(function);
+    poly_to_rns::RowPlan plan(function);
+    auto build = [&] { return poly_to_rns::Lowering(function, plan, chains, traditional).run(); };
+    for (unsigned round = 1;; ++round) {
+      if (failed(build())) return failure();
+      eraseUnused(function);
+      if (!plan.endRehearsal(round == kMostRehearsals)) break;
+    }
+    FailureOr<SmallVector<Value>> results = build();
+    if (failed(results)) return failure();
+    function.front().getTerminator()->setOperands(*results);
+    eraseUnused(function);
+    poly_to_rns::absorbFactors(function);
+    return success();
+  }
+
   void runOnOperation() override {
+    std::map<int64_t, AuxiliaryPrimes> chains;
     for (func::FuncOp function : hostFunctions(getOperation()))
-      if (failed(poly_to_rns::Lowering(function).run())) return signalPassFailure();
+      if (failed(lower(function, chains))) return signalPassFailure();
   }
 };
 

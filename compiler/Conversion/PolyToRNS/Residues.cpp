@@ -1,5 +1,6 @@
-// Demands for a polynomial modulo some primes. Each sum is gathered in the forms that its terms
-// already have, so that it needs at most one transform.
+// Demands for a polynomial modulo some primes. Whatever is linear on those rows is flattened into
+// one sum, which is gathered in the forms that its terms already have. So it needs at most one
+// transform, and a mod-down shares that with the rescale that follows it.
 
 #include "compiler/Analysis/Functions.h"
 #include "compiler/Conversion/PolyToRNS/Lowering.h"
@@ -9,135 +10,143 @@ using namespace mlir;
 namespace hec::poly_to_rns {
 namespace {
 
+using rns::BasisAttr;
 using rns::Form;
 using rns::ResiduesType;
 
 /// Past this a factor is applied, so that long products do not grow it without end.
-constexpr int64_t kMaxFactorBits = 1024;
+constexpr int64_t kMaxFactorBits = 8192;
 
-ResiduesType typeOf(Value rows) { return cast<ResiduesType>(rows.getType()); }
-
-/// The ring element that `value` is congruent to modulo `basis`, if it has those rows.
-Value sourceOfRows(Value value, rns::BasisAttr basis) {
+/// What `value` is a sum of, modulo `basis`. Empty for a leaf.
+Terms termsOf(Value value, BasisAttr basis, const BigInt &modulus) {
   Operation *op = value.getDefiningOp();
-  if (!isa_and_present<poly::ReduceOp, poly::UnsignedOp, poly::CenteredOp, poly::FastLiftOp>(op))
-    return nullptr;
-  auto ring = dyn_cast<poly::ElementType>(op->getOperand(0).getType());
-  rns::BasisAttr whole = ring ? rns::basisOf(ring) : nullptr;
-  return whole && whole.find(basis) ? op->getOperand(0) : nullptr;
+  if (isa_and_present<poly::AddOp, poly::SubOp>(op))
+    return {{op->getOperand(0), 1}, {op->getOperand(1), isa<poly::SubOp>(op) ? -1 : 1}};
+  if (auto scale = dyn_cast_if_present<poly::ScaleOp>(op))
+    return {{scale.getInput(), scale.getFactor()}};
+  if (isa_and_present<poly::ReduceOp>(op) || (isLift(op) && hasRows(op->getOperand(0), basis)))
+    return {{op->getOperand(0), 1}};
+  if (auto division = asExactDivision(value); division && gcd(division.getDivisor(), modulus) == 1)
+    return {{division.getInput(), Fraction(1, division.getDivisor())}};
+  return {};
 }
 
 } // namespace
 
 Value Lowering::exactResidues(Value value, ResiduesType type) {
-  Scaled scaled = residues(value, type);
-  return scale(scaled.rows, scaled.factor);
+  return exact(residues(value, type), type);
 }
 
 Scaled Lowering::residues(Value value, ResiduesType type) {
   At at(*this, value);
-  if (auto known = knownResidues.find({value, type}); known != knownResidues.end())
-    return known->second;
-  ResiduesType whole = type;
-  if (auto ring = dyn_cast<poly::ElementType>(value.getType());
-      ring && shared.contains(value) && !arrivingCopy(value))
-    whole = type.with(rns::basisOf(ring));
-
-  Scaled result;
-  if (whole == type) {
-    result = residuesOfSum(linearize(value), value, type);
-  } else {
-    result = residues(value, whole);
-    result.rows = rns::SelectOp::create(builder, type, result.rows);
-  }
-  if (bitLength(result.factor) > kMaxFactorBits) result = {scale(result.rows, result.factor)};
-  return knownResidues[{value, type}] = result;
+  Scaled rows = inAnyForm(value, type);
+  if (!rows.rows || rows.rows.getType() == type) return rows;
+  ResiduesType run = type.with(plan.request(value, type.getBasis(), type.getForm()));
+  rows = convert(run == type ? rows : inAnyForm(value, run), type.getForm());
+  knownResidues[value].push_back({run, rows, /*servesParts=*/true});
+  return select(rows, type.getBasis());
 }
 
-Scaled Lowering::residuesOfSum(const Linear &sum, Value root, ResiduesType type) {
-  std::array<Scaled, 2> byForm;
-  for (const auto &[leaf, factor] : sum) {
-    bool ntt = type.getBasis().hasNtt() && startsInNttForm(leaf);
-    if (type.getBasis().hasNtt() && leaf != root && knownResidues.contains({leaf, type}))
-      ntt = type.getForm() == Form::Ntt;
-    ResiduesType leafType = type.with(ntt ? Form::Ntt : Form::Coefficient);
-    Scaled term;
-    if (leaf != root) {
-      term = residues(leaf, leafType);
-    } else if (auto known = knownResidues.find({leaf, leafType}); known != knownResidues.end()) {
-      term = known->second;
-    } else {
-      term = residuesOfLeaf(leaf, leafType);
-      knownResidues[{leaf, leafType}] = term;
+/// In the form of `type` if that costs no more than the other.
+Scaled Lowering::inAnyForm(Value value, ResiduesType type) {
+  At at(*this, value);
+  const BasisAttr basis = type.getBasis();
+  // Rows in memory cost nothing, and a product less than its store and load. A quotient that
+  // asks for itself modulo auxiliary primes must not be led back to the rows that it came from.
+  const bool cheap =
+      value.getDefiningOp<poly::MulOp>() || arrivingCopy(value) || underWay.contains(value);
+  const ResiduesType run = cheap ? type : type.with(plan.request(value, basis));
+  std::optional<Known> best;
+  for (const Known &known : knownResidues[value])
+    if ((known.servesParts ? known.type.getBasis().find(basis).has_value()
+                           : known.type.getBasis() == basis) &&
+        (!best || known.type.getForm() == type.getForm()))
+      best = known;
+  if (best) return select(best->rows, basis);
+
+  underWay.insert(value);
+  Scaled rows = compute(value, run);
+  underWay.erase(value);
+  if (std::max(bitLength(rows.factor.get_num()), bitLength(rows.factor.get_den())) > kMaxFactorBits)
+    rows = {rows.rows ? scale(rows.rows, rows.factor) : nullptr};
+  knownResidues[value].push_back({rows.rows ? typeOf(rows.rows) : run, rows, !cheap});
+  return select(rows, basis);
+}
+
+Scaled Lowering::compute(Value value, ResiduesType type) {
+  Terms terms = flatten(value, type.getBasis());
+  if (terms.size() == 1 && terms[0].first == value) return residuesOfLeaf(value, type);
+  return residuesOfSum(terms, type);
+}
+
+/// The leaves of `root` in the program's order. Going from the last value to the first visits each
+/// once, and lets factors cancel before anything is computed.
+Terms Lowering::flatten(Value root, BasisAttr basis) {
+  const BigInt modulus = basis.getProduct();
+  std::map<std::pair<unsigned, void *>, Fraction> pending;
+  auto add = [&](Value value, const Fraction &factor) {
+    pending[{positions.lookup(value), value.getAsOpaquePointer()}] += factor;
+  };
+  add(root, 1);
+  Terms leaves;
+  while (!pending.empty()) {
+    auto last = pending.extract(std::prev(pending.end()));
+    const Value value = Value::getFromOpaquePointer(last.key().second);
+    if (last.mapped().get_num() % modulus == 0) continue;
+    Terms terms =
+        value != root && plan.keeps(value, basis) ? Terms() : termsOf(value, basis, modulus);
+    if (terms.empty()) leaves.emplace_back(value, last.mapped());
+    for (const auto &[term, factor] : terms) add(term, factor * last.mapped());
+  }
+  std::ranges::reverse(leaves);
+  return leaves;
+}
+
+/// If the terms all have one form, so has the sum. Otherwise it has the form of `type`.
+Scaled Lowering::residuesOfSum(Terms terms, ResiduesType type) {
+  // Terms with one form and one factor add up with no multiplication.
+  SmallVector<Scaled, 4> groups;
+  auto gather = [&](const Scaled &term) {
+    if (!term.rows) return;
+    Scaled *group = llvm::find_if(groups, [&](const Scaled &other) {
+      return other.rows.getType() == term.rows.getType() && abs(other.factor) == abs(term.factor);
+    });
+    if (group == groups.end())
+      groups.push_back(term);
+    else
+      *group = add(*group, term);
+  };
+  if (!type.getBasis().hasNtt() && !traditional)
+    for (const Linear &products : takeProducts(terms)) gather(viaAuxiliaryPrimes(products, type));
+  Fraction constant = 0;
+  for (const auto &[leaf, factor] : terms) {
+    // A constant has the same value at every point.
+    if (auto known = leaf.getDefiningOp<poly::ConstantOp>(); known && type.getForm() == Form::Ntt) {
+      constant += factor * known.getValue();
+      continue;
     }
-    term.factor *= factor;
-    byForm[ntt] = add(byForm[ntt], term);
+    Scaled term = inAnyForm(leaf, type);
+    gather({term.rows, term.factor * factor});
   }
+  std::array<Scaled, 2> byForm;
+  for (const Scaled &group : groups) {
+    Scaled &part = byForm[typeOf(group.rows).getForm() == Form::Ntt];
+    part = add(part, group);
+  }
+  if (constant == 0 && (!byForm[0].rows || !byForm[1].rows)) return add(byForm[0], byForm[1]);
   Scaled coefficients = convert(byForm[0], type.getForm());
-  return add(coefficients, convert(byForm[1], type.getForm()));
+  Scaled sum = add(convert(byForm[1], type.getForm()), coefficients);
+  if (constant == 0) return sum;
+  return {rns::OffsetOp::create(builder, exact(sum, type), residueOf(constant, type.getBasis()))};
 }
 
-/// `type` has the form that the leaf starts in.
-Scaled Lowering::residuesOfLeaf(Value leaf, ResiduesType type) {
-  At at(*this, leaf);
-  if (Value words = arrivingCopy(leaf)) return {rns::ToRowsOp::create(builder, type, words)};
-  if (Value source = sourceOfRows(leaf, type.getBasis())) return residues(source, type);
-  if (auto reduce = leaf.getDefiningOp<poly::ReduceOp>()) return residues(reduce.getInput(), type);
-  auto product = leaf.getDefiningOp<poly::MulOp>();
-  if (!product || type.getForm() != Form::Ntt)
-    return convert(crt(leaf, type.with(Form::Coefficient)), type.getForm());
-  Scaled lhs = residues(product.getLhs(), type), rhs = residues(product.getRhs(), type);
-  unsigned width =
-      machineFor(leaf).arithmeticFor(leaf.getContext(), type.getBasis().getModuli()).getWidth();
-  return {rns::MulOp::create(builder, lhs.rows, rhs.rows), (lhs.factor * rhs.factor) << width};
-}
-
-Scaled Lowering::crt(Value z, ResiduesType type) {
-  if (auto constant = z.getDefiningOp<poly::ConstantOp>()) {
-    Value one =
-        rns::OneOp::create(builder, rns::LimbsType::get(z.getContext(), type.getDegree(), 1));
-    return {rns::CrtOp::create(builder, type, one), constant.getValue()};
-  }
-  Interval range = bounds.of(z);
-  BigInt low = std::min<BigInt>(range.low, 0);
-  int64_t bits = std::max<int64_t>(1, bitLength(range.high - low));
-  LimbSum lifted = lowBits(z, bits);
-  lifted.addend -= low;
-  Value rows = rns::CrtOp::create(builder, type, build(lifted, type.getDegree(), bits));
-  return {low == 0 ? rows : rns::OffsetOp::create(builder, rows, low)};
-}
-
-/// Whether a value holds a product or an `ntt` argument, with only linear steps in between.
-bool Lowering::startsInNttForm(Value value) {
-  if (auto known = knownForms.find(value); known != knownForms.end()) return known->second;
-  Operation *op = value.getDefiningOp();
-  bool ntt = isa_and_present<poly::MulOp>(op) || arrivesInNttForm(value);
-  if (isa_and_present<poly::AddOp, poly::SubOp, poly::ScaleOp, poly::ReduceOp>(op))
-    ntt = llvm::any_of(op->getOperands(), [&](Value operand) { return startsInNttForm(operand); });
-  return knownForms[value] = ntt;
-}
-
-/// Either side may be absent.
-Scaled Lowering::add(const Scaled &lhs, const Scaled &rhs) {
-  if (!lhs.rows || !rhs.rows) return lhs.rows ? lhs : rhs;
-  if (lhs.factor == 0 || rhs.factor == 0) return lhs.factor == 0 ? rhs : lhs;
-  if (lhs.factor < 0 && rhs.factor > 0) return add(rhs, lhs);
-  BigInt common = sgn(lhs.factor) * gcd(lhs.factor, rhs.factor);
-  BigInt ratio = rhs.factor / common;
-  Value left = scale(lhs.rows, lhs.factor / common), right = scale(rhs.rows, abs(ratio));
-  if (ratio < 0) return {rns::SubOp::create(builder, left, right), common};
-  return {rns::AddOp::create(builder, left, right), common};
-}
-
-Value Lowering::scale(Value rows, const BigInt &factor) {
-  return factor == 1 ? rows : rns::ScaleOp::create(builder, rows, factor);
-}
-
-Scaled Lowering::convert(const Scaled &value, Form form) {
-  if (!value.rows || typeOf(value.rows).getForm() == form) return value;
-  ResiduesType type = typeOf(value.rows).with(form);
-  if (form == Form::Ntt) return {rns::NttOp::create(builder, type, value.rows), value.factor};
-  return {rns::InttOp::create(builder, type, value.rows, value.factor)};
+Scaled Lowering::inPieces(Value value, ResiduesType type,
+                          function_ref<bool(uint64_t, uint64_t)> together) {
+  SmallVector<Value> parts;
+  for (BasisAttr piece : plan.cut(type.getBasis(), together))
+    parts.push_back(
+        exact(convert(compute(value, type.with(piece)), type.getForm()), type.with(piece)));
+  return {concat(parts)};
 }
 
 } // namespace hec::poly_to_rns

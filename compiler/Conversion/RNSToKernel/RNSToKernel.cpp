@@ -20,7 +20,8 @@ Value keepReduced(Value array) {
 }
 
 StepBuilder::StepBuilder(Operation *op, int64_t degree)
-    : ImplicitLocOpBuilder(op->getLoc(), op), machine(Machine::of(op, degree)), degree(degree) {}
+    : ImplicitLocOpBuilder(op->getLoc(), op), machine(Machine::of(op, degree)), degree(degree),
+      secret(hasSecrets(op->getParentOfType<func::FuncOp>())) {}
 
 mod::ModulusType StepBuilder::arithmeticFor(rns::BasisAttr basis) {
   return machine.arithmeticFor(getContext(), basis.getModuli());
@@ -78,7 +79,7 @@ class Converter {
 public:
   void convert(func::FuncOp function) {
     for (Operation &op : function.front())
-      if (isa<rns::RNSDialect>(op.getDialect())) {
+      if (isa<rns::RNSDialect>(op.getDialect()) && !isa<rns::MergeOp, rns::ConcatOp>(op)) {
         StepBuilder builder(&op, degreeOfAny(op.getResult(0).getType()));
         Value result = lower(builder, &op);
         if (isRepresented(op.getResult(0).getType()))
@@ -96,21 +97,51 @@ private:
   void publishOperands(Operation *user) {
     for (OpOperand &use : user->getOpOperands())
       if (Type type = use.get().getType();
-          isRepresented(type) && (isa<func::ReturnOp>(user) || arrays.contains(use.get()))) {
+          isRepresented(type) && (isa<func::ReturnOp>(user) || !liesInMemory(use.get()))) {
         StepBuilder builder(user, degreeOfAny(type));
         use.set(publish(builder, use.get(), type));
       }
   }
 
   Value arrayOf(StepBuilder &builder, Value value) {
+    if (auto merge = value.getDefiningOp<rns::MergeOp>()) return choose(builder, merge);
     if (Value array = arrays.lookup(value)) return array;
-    return kernel::ViewOp::create(builder, builder.arrayFor(value.getType()), value, 0);
+    kernel::ArrayType type = builder.arrayFor(value.getType());
+    if (!value.getDefiningOp<rns::ConcatOp>())
+      return kernel::ViewOp::create(builder, type, value, 0);
+    Value array =
+        kernel::ViewOp::create(builder, type, publish(builder, value, value.getType()), 0);
+    return arrays[value] = array;
+  }
+
+  /// Each use chooses anew: that is cheaper than an array in between.
+  Value choose(StepBuilder &builder, rns::MergeOp op) {
+    if (!ranges.contains(op))
+      ranges[op] = {builder.count(static_cast<int64_t>(op.getFirst())),
+                    builder.count(static_cast<int64_t>(op.getLast()))};
+    Value inside = arrayOf(builder, op.getInside()), outside = arrayOf(builder, op.getOutside());
+    return builder.map(op.getType(), {inside, outside}, [&](BodyBuilder &body) -> Value {
+      return kernel::ChooseOp::create(body, body.argument(0), body.argument(1), ranges[op].first,
+                                      ranges[op].second);
+    });
+  }
+
+  Value publish(StepBuilder &builder, Value value, Type as) {
+    return publish(builder, value, as, builder.storedAs(value.getType(), as).getWord());
   }
 
   /// A step writes straight into the published value, so each needs a step of its own.
-  Value publish(StepBuilder &builder, Value value, Type as) {
+  Value publish(StepBuilder &builder, Value value, Type as, IntegerType word) {
+    if (auto concat = value.getDefiningOp<rns::ConcatOp>()) {
+      SmallVector<Value> parts;
+      for (Value part : concat.getParts())
+        parts.push_back(publish(builder, part, part.getType(), word));
+      return kernel::ConcatOp::create(builder, as, parts);
+    }
     Value array = arrayOf(builder, value);
-    kernel::ArrayType stored = builder.storedAs(value.getType(), as);
+    kernel::ArrayType stored = builder.arrayFor(value.getType());
+    if (stored.getMod())
+      stored = kernel::ArrayType::ofResidues(stored.getDegree(), word, stored.getMod());
     if (!array.getDefiningOp<kernel::Step>() || array.getType() != stored ||
         !published.insert(array).second) {
       if (auto limbs = dyn_cast<rns::LimbsType>(value.getType()))
@@ -124,25 +155,46 @@ private:
     return kernel::PublishOp::create(builder, as, keepReduced(array));
   }
 
+  static Value spread(StepBuilder &builder, rns::SpreadOp op, Value row) {
+    const BigInt modulus = op.getInput().getType().getBasis().getProduct();
+    if (Value rows = builder.spread(op.getType(), row, modulus)) return rows;
+    auto type = rns::LimbsType::get(op.getContext(), op.getType().getDegree(), bitLength(modulus));
+    return builder.crt(
+        op.getType(),
+        builder.recut(keepReduced(row), 1, builder.arrayFor(type), type.getBits(), "limbs"),
+        type.getBits());
+  }
+
   Value lower(StepBuilder &builder, Operation *operation) {
     SmallVector<Value> inputs;
     for (Value operand : operation->getOperands())
-      if (isRepresented(operand.getType())) inputs.push_back(arrayOf(builder, operand));
+      if (isRepresented(operand.getType()) && !isa<rns::FromRowsOp>(operation))
+        inputs.push_back(arrayOf(builder, operand));
     auto view = [&](Value source, rns::BasisAttr whole, rns::ResiduesType part) {
       return kernel::ViewOp::create(builder, builder.storedAs(part, source.getType()), source,
-                                    whole.find(part.getBasis()).value_or(0));
+                                    whole.findModuli(part.getBasis()).value_or(0));
     };
     return llvm::TypeSwitch<Operation *, Value>(operation)
         .Case([&](rns::UnpackOp op) { return builder.unpack(op); })
         .Case([&](rns::PackOp op) { return builder.pack(op, inputs[0]); })
         .Case([&](rns::OneOp op) { return builder.one(op); })
         .Case([&](rns::CombineOp op) { return builder.combine(op, inputs); })
-        .Case([&](rns::CrtOp op) { return builder.crt(op, inputs[0]); })
-        .Case([&](rns::IcrtOp op) { return builder.icrt(op, inputs[0]); })
+        .Case([&](rns::FillOp op) { return builder.fill(op); })
+        .Case([&](rns::CrtOp op) {
+          return builder.crt(op.getType(), inputs[0], op.getInput().getType().getBits());
+        })
+        .Case([&](rns::IcrtOp op) { return builder.icrt(op, inputs[0], panels); })
+        .Case([&](rns::ExtendOp op) { return builder.extend(op, inputs[0], panels); })
+        .Case([&](rns::SpreadOp op) { return spread(builder, op, inputs[0]); })
+        .Case([&](rns::WeighOp op) { return builder.weigh(op, inputs[0]); })
+        .Case<rns::AutomorphismOp, rns::ShiftOp>(
+            [&](Operation *op) { return builder.permute(op, inputs[0]); })
         .Case([&](rns::NttOp op) { return builder.ntt(op, inputs[0]); })
         .Case([&](rns::InttOp op) { return builder.intt(op, inputs[0]); })
         .Case([&](rns::MulOp op) { return builder.multiply(op, inputs); })
-        .Case([&](rns::ScaleOp op) { return builder.scale(op, inputs[0]); })
+        .Case([&](rns::ScaleOp op) {
+          return builder.scale(op.getType(), inputs[0], [&](uint64_t) { return op.getValue(); });
+        })
         .Case([&](rns::OffsetOp op) { return builder.offset(op, inputs[0]); })
         .Case<rns::AddOp, rns::SubOp>([&](auto op) {
           return builder.map(op.getType(), inputs, [&](BodyBuilder &body) {
@@ -166,6 +218,8 @@ private:
 
   DenseMap<Value, Value> arrays;
   DenseSet<Value> published;
+  DenseMap<Operation *, std::pair<Value, Value>> ranges;
+  rns_to_kernel::Panels panels;
 };
 
 struct RNSToKernel : impl::RNSToKernelBase<RNSToKernel> {

@@ -4,6 +4,8 @@
 #include "compiler/Targets/Layouts.h"
 #include "dialects/Support/Primes.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
 using namespace mlir;
 
 namespace hec::rns_to_kernel {
@@ -25,8 +27,7 @@ Value StepBuilder::moduliTable(rns::BasisAttr basis) {
   const BigInt radix = powerOfTwo(type.getWidth());
   SmallVector<uint64_t> words;
   for (uint64_t modulus : basis.getModuli()) {
-    BigInt inverse = modulus;
-    mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(), radix.get_mpz_t());
+    const BigInt inverse = inverseMod(BigInt(modulus), radix);
     words.append({modulus, BigInt(radix / modulus).get_ui(), inverse.get_ui()});
   }
   return literal(type.getWordType(), words, kernel::kModulusWords);
@@ -50,14 +51,67 @@ Value StepBuilder::multiply(rns::MulOp op, ValueRange inputs) {
   });
 }
 
-Value StepBuilder::scale(rns::ScaleOp op, Value input) {
-  mod::ModulusType type = arithmeticFor(op.getType().getBasis());
+Value StepBuilder::scale(rns::ResiduesType result, Value input,
+                         function_ref<BigInt(uint64_t)> factorFor) {
+  mod::ModulusType type = arithmeticFor(result.getBasis());
   SmallVector<uint64_t> words;
-  for (uint64_t modulus : op.getType().getBasis().getModuli())
-    appendWithCompanion(words, residueOf(op.getValue(), modulus), modulus, type.getWidth());
+  for (uint64_t modulus : result.getBasis().getModuli())
+    appendWithCompanion(words, residueOf(factorFor(modulus), modulus), modulus, type.getWidth());
   Value factors = literal(type.getWordType(), words, 2);
-  return map(op.getType(), input,
+  return map(result, input,
              [&](BodyBuilder &body) { return body.mulByRow(body.argument(0), factors, 0, 2); });
+}
+
+Value StepBuilder::weigh(rns::WeighOp op, Value input) {
+  const BigInt product = op.getType().getBasis().getProduct();
+  return scale(op.getType(), input, [&](uint64_t modulus) -> BigInt {
+    return op.getFactor() * inverseMod(BigInt(product / modulus), BigInt(modulus));
+  });
+}
+
+Value StepBuilder::spread(rns::ResiduesType type, Value source, const BigInt &limit) {
+  const mod::ModulusType modulus = arithmeticFor(type.getBasis());
+  if (limit > powerOfTwo(factorBitsOf(modulus.getWidth()))) return nullptr;
+  const IntegerType word = cast<kernel::ArrayType>(source.getType()).getWord();
+  auto view = [&](kernel::ArrayType array) -> Value {
+    return kernel::ViewOp::create(*this, array.repeating(true, false), keepReduced(source), 0);
+  };
+  if (limit > 2 * BigInt(*llvm::min_element(type.getBasis().getModuli())))
+    return scale(type,
+                 view(kernel::ArrayType::ofLimbs(
+                     degree, word, std::min(word.getWidth(), factorBitsOf(modulus.getWidth())))),
+                 [](uint64_t) { return BigInt(1); });
+  // Such words are lazy residues already.
+  return map(type, view(kernel::ArrayType::ofResidues(degree, word, modulus).withBelow(2)),
+             [](BodyBuilder &body) { return body.reduced(body.argument(0)); });
+}
+
+Value StepBuilder::permute(Operation *op, Value input) {
+  using kernel::Permutation;
+  const Type type = op->getResult(0).getType();
+  auto residues = dyn_cast<rns::ResiduesType>(type);
+  const Permutation kind = isa<rns::ShiftOp>(op) ? Permutation::Shift
+                           : residues && residues.getForm() == rns::Form::Ntt
+                               ? Permutation::Evaluations
+                               : Permutation::Coefficients;
+  Value amount, table, bits;
+  if (std::optional<int64_t> known = getConstantIntValue(op->getOperand(1)))
+    amount = literal(getI64Type(), static_cast<uint64_t>(*known), 1);
+  else
+    amount = kernel::AmountOp::create(*this, kernel::bufferOf(getI64Type()), op->getOperand(1),
+                                      kind != Permutation::Shift);
+  if (kind == Permutation::Evaluations) {
+    SmallVector<uint64_t> reversals;
+    for (uint32_t index : llvm::seq(1U << kernel::kReversedBits))
+      reversals.push_back(llvm::reverseBits(index) >> (32 - kernel::kReversedBits));
+    table = literal(getI32Type(), reversals, std::ssize(reversals));
+  } else if (residues) {
+    table = moduliTable(residues.getBasis());
+  } else {
+    bits = count(cast<rns::LimbsType>(type).getBits());
+  }
+  return kernel::PermuteOp::create(*this, arrayFor(type), keepReduced(input), amount,
+                                   count(rowsFor(type)), table, bits, kind, "permute");
 }
 
 Value StepBuilder::offset(rns::OffsetOp op, Value input) {

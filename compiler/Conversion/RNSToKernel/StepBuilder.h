@@ -12,6 +12,18 @@ using mlir::Value;
 /// Asks that the step which makes `array` leave it fully reduced, and returns it.
 Value keepReduced(Value array);
 
+/// The widest plain word that a multiplier takes, which is as wide as its largest modulus.
+constexpr unsigned factorBitsOf(unsigned width) { return width - 2; }
+
+/// The terms of a CRT sum. Each residue, and then the quotient, is `pieces` rows of `words`.
+struct Panel {
+  Value words;
+  unsigned pieces, pieceBits;
+};
+
+/// By the residues, their representative and the pieces.
+using Panels = llvm::DenseMap<std::tuple<Value, unsigned, unsigned>, Value>;
+
 class StepBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   /// Builds just before `op`.
@@ -31,32 +43,54 @@ public:
   Value recut(Value input, int64_t size, kernel::ArrayType result, int64_t bits,
               llvm::StringRef role);
   Value combine(rns::CombineOp op, mlir::ValueRange inputs);
-  Value crt(rns::CrtOp op, Value limbs);
-  Value icrt(rns::IcrtOp op, Value residues);
+  Value fill(rns::FillOp op);
+
+  // ConversionSteps.cpp
+  Value crt(rns::ResiduesType type, Value limbs, int64_t bits);
+  Value extend(rns::ExtendOp op, Value residues, Panels &panels);
+  Value icrt(rns::IcrtOp op, Value residues, Panels &panels);
 
   // ResidueSteps.cpp
   using Formula = llvm::function_ref<Value(BodyBuilder &)>;
   Value map(rns::ResiduesType type, mlir::ValueRange inputs, Formula formula);
   Value multiply(rns::MulOp op, mlir::ValueRange inputs);
-  Value scale(rns::ScaleOp op, Value input);
+  Value scale(rns::ResiduesType type, Value input, llvm::function_ref<BigInt(uint64_t)> factorFor);
+  Value weigh(rns::WeighOp op, Value input);
+  /// The first row of `source`, whose words are below `limit`, in every row. Null if they are too
+  /// wide for the multiplier.
+  Value spread(rns::ResiduesType type, Value source, const BigInt &limit);
+  Value permute(mlir::Operation *op, Value input);
   Value offset(rns::OffsetOp op, Value input);
   Value ntt(rns::NttOp op, Value input);
   Value intt(rns::InttOp op, Value input);
 
-private:
   // Each use gets its own count and table, so that equal values never change a kernel's shape.
   Value count(int64_t value);
+
+private:
   Value table(llvm::StringRef kind, mlir::Type word, llvm::ArrayRef<uint64_t> data,
               llvm::ArrayRef<int64_t> parameters, int64_t rowData, int64_t rowWords);
   Value literal(mlir::Type word, llvm::ArrayRef<uint64_t> words, int64_t columns);
   Value moduliTable(rns::BasisAttr basis);
   Value transform(rns::ResiduesType type, Value input, Value scale);
+  Value matrix(mlir::Type word, int64_t rows, int64_t terms,
+               llvm::function_ref<uint64_t(int64_t row, int64_t term)> entry);
+  Value withQuotient(Value residues, rns::BasisAttr basis, rns::Representative representative,
+                     kernel::ArrayType result);
+  Panel panelOf(Value residues, rns::BasisAttr basis, rns::Representative representative,
+                unsigned mostBits, Panels &panels);
+  Value contractToResidues(rns::ResiduesType type, Value input, Value entries, int64_t terms,
+                           uint64_t commonTerms, mlir::ValueRange gap, llvm::StringRef role);
+  unsigned sumWordsFor(mod::ModulusType modulus) const;
+  /// Ends a body with the low limb of `sum`, cut off at a number's `bits`, and the carry.
+  void yieldLimb(BodyBuilder &body, Value sum, Value bits);
   kernel::ArrayType boundaryLimbs(poly::ElementType ring);
   mod::ModulusType arithmeticFor(rns::BasisAttr basis);
   mlir::IntegerType limbWord() { return getIntegerType(machine.wordBits()); }
 
   Machine machine;
   int64_t degree;
+  bool secret;
 };
 
 } // namespace hec::rns_to_kernel

@@ -36,7 +36,7 @@ func.func @sum_of_products(%x: !R, %y: !R) -> !R {
 // A division by a power of two is a window of limbs. Of the bits below it, only one decides the
 // rounding.
 // CHECK-LABEL: func.func @window
-// CHECK: %[[LIMBS:.*]] = rns.icrt %{{.*}} {unused_bits = 79 : i64} {{.*}} -> !rns.limbs<64, 180>
+// CHECK: %[[LIMBS:.*]] = rns.icrt small %{{.*}} {unused_bits = 79 : i64} {{.*}} -> !rns.limbs<64, 180>
 // CHECK-NEXT: %[[DOUBLED:.*]] = rns.combine(%[[LIMBS]]) shifts [79] factors [1] plus <1>
 // CHECK-NEXT: rns.combine(%[[DOUBLED]]) shifts [1] factors [1] plus <0>
 func.func @window(%x: !R) -> !R {

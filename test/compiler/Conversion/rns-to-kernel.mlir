@@ -57,7 +57,7 @@ func.func @there_and_back(%x: !R) -> !R {
   %rows = rns.crt %limbs : !Limbs -> !Rows
   %ntt = rns.ntt %rows : !Rows -> !Ntt
   %weighted = rns.intt %ntt {factor = #poly.big<1>} : !Ntt -> !Weighted
-  %back = rns.icrt %weighted {unused_bits = 100} : !Weighted -> !Limbs
+  %back = rns.icrt small %weighted {unused_bits = 100} : !Weighted -> !Limbs
   %result = rns.pack %back : !Limbs -> !R
   return %result : !R
 }

@@ -54,7 +54,7 @@ func.func @public(%k: !K {rns.key_of = array<i64: 0, 0>}) -> !rns.limbs<16, 5>
     attributes {rns.key_groups = array<i64: 0>} {
   %rows = rns.to_rows %k : !K -> !Rows
   %weighted = rns.intt %rows {factor = #poly.big<1>} : !Rows -> !Weighted
-  %limbs = rns.icrt %weighted {unused_bits = 3} : !Weighted -> !rns.limbs<16, 5>
+  %limbs = rns.icrt small %weighted {unused_bits = 3} : !Weighted -> !rns.limbs<16, 5>
   return %limbs : !rns.limbs<16, 5>
 }
 
@@ -65,7 +65,7 @@ func.func @private(%s: !K {poly.secret, rns.key_of = array<i64: 0, 1>}) -> !K
 }
 
 // CHECK-LABEL: func.func @prepare_k_s
-// CHECK: rns.icrt %{{[0-9]+}} :
+// CHECK: rns.icrt small %{{[0-9]+}} :
 func.func @prepare_k_s(%k: !K, %s: !K {poly.secret}) attributes {rns.prepares = 0} {
   return
 }

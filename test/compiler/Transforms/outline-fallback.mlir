@@ -2,7 +2,7 @@
 // RUN: hec-opt %s --outline-fallback=everything | FileCheck %s --check-prefix=ALL
 
 !R = !poly.element<16, [97]>
-!Even = !poly.element<16, [6]>
+!Even = !poly.element<16, [6, 7]>
 !Z = !poly.int<16>
 
 // CHECK-LABEL: func.func @lowerable
@@ -28,24 +28,25 @@ func.func @even_modulus(%a: !Even) -> !Even {
   return %thrice : !Even
 }
 
-// Only the division moves. [0, 96] travels modulo 256, and [0, 32] comes back modulo 128.
-// CHECK-LABEL: func.func @third
+// Only the product moves, on values in rings that are wide enough for their bounds.
+// CHECK-LABEL: func.func @wide_product
 // CHECK-NEXT: %[[Z:.*]] = poly.unsigned %arg0
-// CHECK-NEXT: %[[SENT:.*]] = poly.reduce %[[Z]] {{.*}} -> !poly.element<16, [256]>
-// CHECK-NEXT: %[[BACK:.*]] = poly.fallback @floor_div_gmp(%[[SENT]]) {{.*}} -> !poly.element<16, [128]>
-// CHECK-NEXT: %[[THIRD:.*]] = poly.centered %[[BACK]]
-// CHECK-NEXT: poly.reduce %[[THIRD]]
-func.func @third(%a: !R) -> !R {
-  %z = poly.unsigned %a : !R -> !Z
-  // expected-remark @below {{a division by anything but a power of two}}
-  %third = poly.floor_div %z by 3 : !Z
-  %result = poly.reduce %third : !Z -> !R
+// CHECK-NEXT: %[[SENT:.*]] = poly.reduce %[[Z]] {{.*}} -> !poly.element<16, [2**6001]>
+// CHECK: %[[BACK:.*]] = poly.fallback @mul_gmp(%[[SENT]], {{.*}} -> !poly.element<16, [2**12005]>
+// CHECK-NEXT: %[[SQUARE:.*]] = poly.centered %[[BACK]]
+// CHECK-NEXT: poly.reduce %[[SQUARE]]
+func.func @wide_product(%a: !poly.element<16, [2**6000]>) -> !R {
+  %z = poly.unsigned %a : !poly.element<16, [2**6000]> -> !Z
+  // expected-remark @below {{a product this wide}}
+  %square = poly.mul %z, %z : !Z
+  %result = poly.reduce %square : !Z -> !R
   return %result : !R
 }
 
-// CHECK-LABEL: func.func private @floor_div_gmp({{.*}}poly.bigint
+// CHECK-LABEL: func.func private @mul_gmp({{.*}}poly.bigint
 // CHECK-NEXT: poly.centered
-// CHECK-NEXT: poly.floor_div %{{.*}} by 3
+// CHECK-NEXT: poly.centered
+// CHECK-NEXT: poly.mul
 // CHECK-NEXT: poly.reduce
 
 // ALL-LABEL: func.func private @lowerable_gmp({{.*}}poly.bigint

@@ -24,7 +24,7 @@ func.func @to_residues(%limbs: !Limbs) -> !Rows {
 // AVX512: kernel.contract "icrt"{{.*}} tile = array<i64: 2, 4>
 // C: kernel.contract "icrt"{{.*}} tile = array<i64: 2, 2>
 func.func @to_limbs(%rows: !Weighted) -> !Limbs {
-  %limbs = rns.icrt %rows : !Weighted -> !Limbs
+  %limbs = rns.icrt small %rows : !Weighted -> !Limbs
   return %limbs : !Limbs
 }
 

@@ -103,10 +103,10 @@ func.func @lift(%a: !From) {
 // -----
 
 !From = !rns.limbs<16, 7>
-!To = !rns.residues<16, #rns.basis<[97] roots [19]>, ntt>
+!To = !rns.residues<16, #rns.basis<[97] roots [19]>, weighted>
 
 func.func @crt(%a: !From) {
-  // expected-error @below {{it gives coefficients}}
+  // expected-error @below {{it gives unweighted rows}}
   %b = rns.crt %a : !From -> !To
   return
 }
@@ -118,7 +118,7 @@ func.func @crt(%a: !From) {
 
 func.func @icrt(%a: !From) {
   // expected-error @below {{it takes weighted residues}}
-  %b = rns.icrt %a : !From -> !To
+  %b = rns.icrt small %a : !From -> !To
   return
 }
 
@@ -146,11 +146,11 @@ func.func @intt(%a: !From) {
 
 // -----
 
-!Rows = !rns.residues<16, #rns.basis<[97] roots [19]>, coefficient>
+!Rows = !rns.residues<16, #rns.basis<[97] roots [19]>, ntt>
 
-func.func @mul(%a: !Rows) {
-  // expected-error @below {{needs NTT form}}
-  %b = rns.mul %a, %a : !Rows
+func.func @shift(%a: !Rows, %k: i64) {
+  // expected-error @below {{needs coefficients}}
+  %b = rns.shift %a, %k : !Rows
   return
 }
 

@@ -34,8 +34,8 @@ func.func @operations(%x: !R, %y: !P) {
   %scaled = rns.scale %difference by <-3> : !Ntt
   // CHECK-NEXT: rns.intt %{{.*}} {factor = #poly.big<2**64>} {{.*}} weighted>
   %weighted = rns.intt %scaled {factor = #poly.big<2**64>} : !Ntt -> !Weighted
-  // CHECK-NEXT: rns.icrt %{{.*}} {unused_bits = 7 : i64}
-  %back = rns.icrt %weighted {unused_bits = 7} : !Weighted -> !Limbs
+  // CHECK-NEXT: rns.icrt small %{{.*}} {unused_bits = 7 : i64}
+  %back = rns.icrt small %weighted {unused_bits = 7} : !Weighted -> !Limbs
   // CHECK-NEXT: rns.one : !rns.limbs<16, 1>
   %one = rns.one : !rns.limbs<16, 1>
   // CHECK-NEXT: rns.combine({{.*}}) shifts [7, -2] factors [1, -5] plus <2**90>
