@@ -76,6 +76,28 @@ void widenChunk(kernel::ContractOp contract, uint64_t most) {
   contract.removeChunkAttr();
 }
 
+/// The most words of `array` that one sum of its readers adds up.
+unsigned longestSumOf(Value array) {
+  unsigned longest = 1;
+  for (OpOperand &use : array.getUses()) {
+    auto map = dyn_cast<kernel::MapOp>(use.getOwner());
+    if (!map) continue;
+    DenseMap<Value, unsigned> terms;
+    for (BlockArgument word : map.getBody()->getArguments())
+      terms[word] = word.getArgNumber() >> map.getSpan() == use.getOperandNumber();
+    for (Operation &op : *map.getBody()) {
+      unsigned count = 0;
+      if (isa<mod::AddOp, mod::SubOp>(op))
+        count = terms.lookup(op.getOperand(0)) + terms.lookup(op.getOperand(1));
+      if (auto reduce = dyn_cast<mod::ReduceOp>(op); reduce && !reduce.getPinned())
+        count = terms.lookup(reduce.getInput());
+      if (count) terms[op.getResult(0)] = count;
+      longest = std::max(longest, count);
+    }
+  }
+  return longest;
+}
+
 class Placer {
 public:
   explicit Placer(Step step) : step(step), bounds(step) {}
@@ -88,7 +110,7 @@ public:
                       step.getOutputType().withBelow(kLazy).getLimit());
     for (Operation &op : llvm::make_early_inc_range(bodyOf(step))) makeSafe(&op);
     bool reduced = step->hasAttr(kernel::KernelDialect::kReduced);
-    finish(reduced ? 1 : runs ? kLazy : step.getOutputType().getMod().getHeadroom());
+    finish(reduced ? 1 : runs ? kLazy : boundForReaders());
   }
 
   /// For a body that is already safe.
@@ -98,11 +120,23 @@ public:
   }
 
 private:
+  /// An array has one bound, so its readers take every word to be as large as the largest. A pass
+  /// of an inverse NTT leaves few large ones, and it is cheaper to reduce those here.
+  unsigned boundForReaders() {
+    const unsigned headroom = step.getOutputType().getMod().getHeadroom();
+    const unsigned fitting = std::max(kLazy, headroom / longestSumOf(step.getOutput()));
+    ValueRange words = bodyOf(step).getTerminator()->getOperands();
+    const size_t large =
+        llvm::count_if(words, [&](Value word) { return bounds.multipleOf(word) > fitting; });
+    return 2 * large <= words.size() ? fitting : headroom;
+  }
+
   /// Reduces the words that are yielded above `most`, and states their bound in the result's type.
   void finish(unsigned most) {
     unsigned below = 1;
     for (OpOperand &word : bodyOf(step).getTerminator()->getOpOperands()) {
-      if (bounds.multipleOf(word.get()) > most) reduce(word.get(), word.getOwner(), most);
+      if (bounds.multipleOf(word.get()) > most)
+        reduce(word.get(), word.getOwner(), std::min(most, kLazy));
       below = std::max(below, bounds.multipleOf(word.get()));
     }
     step.getOutput().setType(step.getOutputType().withBelow(below));

@@ -29,6 +29,7 @@ public:
     func::FuncOp loops = declare();
     LoopBuilder builder(loops, machine, launches);
     placeArguments(builder, loops);
+    placeInResults(builder, loops);
     placeLocals(builder, loops);
     findGuards();
     if (permutes() && !machine.hasThreads())
@@ -167,6 +168,31 @@ private:
       if (!type.getBroadcast() && !permutes() &&
           lastReaderOf(old) + (byResidue ? 0 : 1) <= firstWriter)
         loops.setArgAttr(argument.getArgNumber(), KernelDialect::kInPlace, builder.getUnitAttr());
+    }
+  }
+
+  /// The passes that lead up to a result work in its place, which keeps one row less in the cache.
+  /// They start no earlier than the last reader of an operand that the result may lie over.
+  void placeInResults(LoopBuilder &builder, func::FuncOp loops) {
+    if (machine.hasThreads()) return;
+    size_t earliest = 0;
+    for (BlockArgument argument : kernel.getArguments())
+      if (loops.getArgAttr(argument.getArgNumber(), KernelDialect::kInPlace))
+        earliest = std::max(earliest, lastReaderOf(argument));
+    for (Value result : kernel.front().getTerminator()->getOperands()) {
+      const Place place = builder.places[result];
+      auto map = result.getDefiningOp<kernel::MapOp>();
+      while (map && !place.streamed && map.getInputs().size() == 1 &&
+             !map->hasAttr(KernelDialect::kApart)) {
+        auto before = map.getInputs()[0].getDefiningOp<kernel::MapOp>();
+        if (!before || !before.getSpan() || !before->hasOneUse() ||
+            !llvm::is_contained(ArrayRef(steps).drop_front(earliest), before) ||
+            before.getType().getWord() != map.getType().getWord() ||
+            stridesOf(machine, before.getType()) != place.strides)
+          break;
+        builder.places[before] = place;
+        map = before;
+      }
     }
   }
 
