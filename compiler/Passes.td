@@ -33,7 +33,7 @@ def LiftRings : HecPass<"lift-rings",
     "Rewrites arithmetic in rings with no NTT as arithmetic on integer polynomials">;
 
 def ChooseLoopForms : HecPass<"choose-loop-forms",
-    "Decides which values enter and leave a loop's body in NTT form"> {
+    "Decides which values enter and leave a loop's body in NTT form", ["::hec::rns::RNSDialect"]> {
   let options = [Option<"oracle", "oracle", "bool", "false", "Keep to the forms of the boundary">];
 }
 

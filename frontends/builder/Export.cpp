@@ -38,10 +38,12 @@ std::vector<std::string> outlineOf(mlir::func::FuncOp function) {
   std::vector<std::string> lines;
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
     auto has = [&](llvm::StringRef name) { return function.getArgAttr(index, name) != nullptr; };
-    std::string kind = describeValueOf(poly::itemTypeOf(type));
+    std::string kind = spell(poly::itemTypeOf(type));
     if (has(poly::PolyDialect::kKey))
-      kind = formatv("a key of {0} x {1}{2}", poly::itemCountOf(type), kind,
-                     has(poly::PolyDialect::kNtt) ? " in NTT form" : "");
+      kind = formatv("key {0}{1}", has(poly::PolyDialect::kNtt) ? "ntt " : "",
+                     llvm::isa<poly::ArrayType>(type)
+                         ? formatv("[{0}; {1}]", kind, poly::itemCountOf(type)).str()
+                         : kind);
     else if (!type.isInteger())
       kind = poly::itemTypeOf(type).isInteger() ? "an array of ints" : "ring elements";
     lines.push_back(formatv(
@@ -49,7 +51,7 @@ std::vector<std::string> outlineOf(mlir::func::FuncOp function) {
         function.getArgAttrOfType<mlir::StringAttr>(index, poly::PolyDialect::kName).getValue(),
         kind));
   }
-  lines.push_back("then gives " + counted(function.getNumResults(), "result"));
+  lines.push_back("gives " + counted(function.getNumResults(), "result"));
   return lines;
 }
 
@@ -150,8 +152,7 @@ void Export::checkAgainstFamily() const {
                                  theirs = outlineOf(
                                      builder.module.lookupSymbol<mlir::func::FuncOp>(last.name));
   if (auto [mine, other] = std::ranges::mismatch(own, theirs); mine != own.end())
-    builder.fail("a family is one entry point with one set of keys, but {0} {1}, and {2} {3}; "
-                 "declare a key in the largest ring, and reduce it with R(k)",
+    builder.fail("a family is one entry point with one set of keys, but {0} {1}, and {2} {3}",
                  last.name, *other, signature.name, *mine);
 }
 

@@ -34,6 +34,7 @@ TARGETS = {
     "gmp": ["--target=gmp"],
 }
 EMULATED_CUDA = ["--target=cuda", "--emulate"]
+STRICT = "-Wall -Wextra -Werror"
 
 
 def execute(*command, status=0, env=None, **options):
@@ -61,6 +62,15 @@ def defines(**params):
 def cmake_build(source, build, *options, env=None):
     execute("cmake", "-G", "Ninja", "-S", source, "-B", build, *options, env=env)
     return execute("cmake", "--build", build, "--verbose")
+
+
+def build_app(folder, main, names, *options):
+    """Builds `main` against the generated folders of these names, and returns the build's log."""
+    lines = ["cmake_minimum_required(VERSION 3.16)", "project(app)", f"add_executable(app {main})"]
+    for name in names:
+        lines += [f"add_subdirectory({name})", f"target_link_libraries(app PRIVATE hec::{name})"]
+    (folder / "CMakeLists.txt").write_text("\n".join(lines))
+    return cmake_build(folder, folder / "build", f"-DCMAKE_C_FLAGS={STRICT}", *options).stdout
 
 
 @dataclass
@@ -129,7 +139,9 @@ class Program:
         self.command = [path, *options, *defines(**params)]
         self.arguments, self.results = {}, {}
         ir = hec("compile", *self.command, "--emit=poly").stdout
-        for name, arguments, results in re.findall(r"func\.func @(\w+)\((.*)\) -> (.*)", ir):
+        for name, arguments, results in re.findall(
+            r'func\.func @"?([\w\[\]]+)"?\((.*)\) -> (.*)', ir
+        ):
             self.arguments[name] = parse_parameters(arguments)
             self.results[name] = parse_parameters(results)
 

@@ -5,23 +5,13 @@ import re
 import shutil
 
 import pytest
-from harness import EXAMPLES, HAS_IFMA, HEC, cmake_build, execute, hec
+from harness import EXAMPLES, HAS_IFMA, HEC, build_app, cmake_build, execute, hec
 
 POLYMUL = [EXAMPLES / "polymul.he", "-DN=16", "-Dq=97"]
-STRICT = "-Wall -Wextra -Werror"
 
 
 def contents(folder):
     return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
-
-
-def build_app(folder, main, names, *options):
-    """Builds `main` against the generated folders of these names, and returns the build's log."""
-    lines = ["cmake_minimum_required(VERSION 3.16)", "project(app)", f"add_executable(app {main})"]
-    for name in names:
-        lines += [f"add_subdirectory({name})", f"target_link_libraries(app PRIVATE hec::{name})"]
-    (folder / "CMakeLists.txt").write_text("\n".join(lines))
-    return cmake_build(folder, folder / "build", f"-DCMAKE_C_FLAGS={STRICT}", *options).stdout
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-22"])

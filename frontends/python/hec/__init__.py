@@ -14,19 +14,24 @@ from typing import Any
 
 from . import _native, std
 from ._errors import BuildError, CallError, CompileError, Error, FallbackWarning
-from ._kernel import Kernel, Module, compile, kernel
+from ._family import Family, family
+from ._kernel import Kernel, kernel
 from ._language import (
     automorphism,
     bound,
     centered,
     fast_lift,
     floor_div,
+    fold,
+    map,
+    poly,
     primes,
     round_div,
     shift,
     unsigned,
 )
 from ._library import Library, library
+from ._module import Module, compile
 from ._native import Poly, Ring, Sampler, Traced, targets
 from ._records import Record
 from ._types import Array, key, ntt, secret
@@ -40,6 +45,7 @@ __all__ = [
     "CompileError",
     "Error",
     "FallbackWarning",
+    "Family",
     "Kernel",
     "Library",
     "Module",
@@ -52,12 +58,16 @@ __all__ = [
     "bound",
     "centered",
     "compile",
+    "family",
     "fast_lift",
     "floor_div",
+    "fold",
     "kernel",
     "key",
     "library",
+    "map",
     "ntt",
+    "poly",
     "primes",
     "round_div",
     "secret",

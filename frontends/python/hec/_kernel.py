@@ -1,23 +1,23 @@
-"""Kernels and modules of kernels, and the two functions that make them."""
+"""Kernels, and the decorator that makes them."""
 
 import functools
 import inspect
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self, Unpack, overload
 
 from . import _native
-from ._program import Definition, Options, Program, read_file, trace
+from ._program import Definition, Options, Program, trace
 from ._types import check_rings, has_key, holds_traced, items_of, spell
 
 Stage = Literal["poly", "rns", "kernel", "loops"]
 
 
-class _Compiled:
-    """What a kernel and a module both offer. Each is about the whole program."""
+class Compiled:
+    """What kernels, families and modules all offer. Each is about the whole program."""
 
     _program: Program
 
@@ -51,7 +51,13 @@ class _Compiled:
         return self._program.load().was_cached
 
 
-class Kernel(_native.Function, _Compiled):
+def check_keys(owner: str, keys: Mapping[str, Any], free: list[str]) -> None:
+    for name in keys.keys() - set(free):
+        choices = ", ".join(free) or "none; declare one as hec.key(R)"
+        raise TypeError(f"{owner} has no key {name!r} to bind; it has {choices}")
+
+
+class Kernel(_native.Function, Compiled):
     """A compiled function. Call it with its arguments, and `out=` for where the results go.
 
     A ring element is a `hec.Poly`, a list of coefficients, or an array of boundary words. Calls
@@ -62,7 +68,7 @@ class Kernel(_native.Function, _Compiled):
 
     def __init__(self, program: Program, index: int, definition: Definition | None = None):
         self._program, self._index, self._definition = program, index, definition
-        name, self._arguments, self._result = program.source.signatures[index]
+        name, self._arguments, self._result, _ = program.source.signatures[index]
         super().__init__(program.load, index, name, self._arguments, self._result)
         self._bound: frozenset[str] = frozenset()
         self.__name__ = name
@@ -71,10 +77,7 @@ class Kernel(_native.Function, _Compiled):
 
     def bind(self, /, **keys: Any) -> "Kernel":
         """A kernel that no longer takes these `key` arguments. They are copied and prepared now."""
-        free = self._free_keys()
-        for name in keys.keys() - set(free):
-            choices = ", ".join(free) or "none; declare one as hec.key(R)"
-            raise TypeError(f"{self.__name__} has no key {name!r} to bind; it has {choices}")
+        check_keys(self.__name__, keys, self._free_keys())
         return self._copy(self._program, keys, {})
 
     def with_options(self, **options: Unpack[Options]) -> "Kernel":
@@ -95,7 +98,7 @@ class Kernel(_native.Function, _Compiled):
     def _free_keys(self) -> list[str]:
         return [n for n, type in self._arguments.items() if has_key(type) and n not in self._bound]
 
-    def _copy(self, program: Program, keys: dict[str, Any], shared: dict[int, Any]) -> "Kernel":
+    def _copy(self, program: Program, keys: dict[str, Any], shared: dict[Any, Any]) -> "Kernel":
         copy = Kernel(program, self._index, self._definition)
         copy.__setstate__(self._bound_values() | keys, shared)
         return copy
@@ -136,60 +139,13 @@ class Kernel(_native.Function, _Compiled):
     def __reduce__(self) -> tuple[Any, ...]:
         return Kernel, (self._program, self._index), self._bound_values()
 
-    def __setstate__(self, keys: dict[str, Any], shared: dict[int, Any] | None = None) -> None:
+    def __setstate__(self, keys: dict[str, Any], shared: dict[Any, Any] | None = None) -> None:
         if keys:
             self._bind(keys, {} if shared is None else shared)
             self._bound = frozenset(keys)
 
 
-class Module(_Compiled):
-    """The kernels of one program, which share tables and keys. Each is an attribute and an item."""
-
-    __module__ = "hec"
-
-    def __init__(self, program: Program, kernels: Iterable[Kernel]):
-        self._program = program
-        self._kernels = {kernel.__name__: kernel for kernel in kernels}
-        # An export wins over a method of its name, which stays reachable as `hec.Module.name`.
-        vars(self).update({n: k for n, k in self._kernels.items() if not n.startswith("_")})
-
-    def bind(self, /, **keys: Any) -> "Module":
-        """Binds each key in all kernels that take it. It is prepared once for them all."""
-        for name in keys.keys() - {name for kernel in self for name in kernel._free_keys()}:
-            raise TypeError(f"no kernel of {self._program.source.name} has a key {name!r} to bind")
-        return self._copy(self._program, keys)
-
-    def with_options(self, **options: Unpack[Options]) -> "Module":
-        """The same module with other options, such as `target="gmp"` for the oracle."""
-        return self._copy(Program(self._program.source, self._program.options | options), {})
-
-    def _copy(self, program: Program, keys: dict[str, Any]) -> "Module":
-        shared: dict[int, Any] = {}
-        kernels = []
-        for kernel in self:
-            own = {name: keys[name] for name in kernel._free_keys() if name in keys}
-            kernels.append(kernel._copy(program, own, shared))
-        return Module(program, kernels)
-
-    def __getitem__(self, name: str) -> Kernel:
-        return self._kernels[name]
-
-    def __getattr__(self, name: str) -> Kernel:
-        exports = ", ".join(vars(self).get("_kernels", ()))
-        raise AttributeError(f"this module has no export {name!r}; it has {exports}")
-
-    def __iter__(self) -> Iterator[Kernel]:
-        return iter(self._kernels.values())
-
-    def __repr__(self) -> str:
-        name, target = self._program.source.name, self._program.options["target"]
-        return f"<hec.Module {name} with {', '.join(self._kernels)}, target={target!r}>"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Module, (self._program, list(self))
-
-
-def _define(function: Callable[..., Any], scope: Mapping[str, Any]) -> Definition:
+def define(function: Callable[..., Any], scope: Mapping[str, Any]) -> Definition:
     if not isinstance(function, Kernel):
         return Definition.of(function, scope)
     if function._definition is None:
@@ -197,41 +153,6 @@ def _define(function: Callable[..., Any], scope: Mapping[str, Any]) -> Definitio
     if function._bound:
         raise TypeError(f"{function.__name__} has bound keys, which would be lost; bind afterwards")
     return function._definition
-
-
-def compile(
-    program: str | os.PathLike[str] | Iterable[Callable[..., Any]],
-    *,
-    params: Mapping[str, Any] | None = None,
-    **options: Unpack[Options],
-) -> Module:
-    """Compiles the exports of a .he file, or a list of Python functions or kernels, as one module.
-
-    `params` replaces a file's `param`s; a string is an expression, as after `-D`. The options are:
-
-    target: one of `hec.targets`.
-    schedule: such as `{"radix": 8, "fuse": False}`. No schedule changes a result.
-    word: 32 gives rows of uint32 to each ring whose moduli all fit.
-    threads: for each call. 0 takes HEC_NUM_THREADS, or else all CPUs.
-    emulate: runs vector or `cuda` code on any CPU, slowly.
-
-    Mistakes in the program raise here. The C compiler runs at the first call, or at `load()`.
-    """
-    definitions: list[Definition] = []
-    if isinstance(program, str | os.PathLike):
-        source = read_file(program, params or {})
-    elif params:
-        raise TypeError("params are for .he files; a Python function uses Python's variables")
-    else:
-        scope = sys._getframe(1).f_locals
-        functions = [program] if callable(program) else program
-        definitions = [_define(function, scope).pinned() for function in functions]
-        if not definitions:
-            raise ValueError("there is no function to compile")
-        source = trace(definitions)
-    made = Program(source, options)
-    indices = range(len(source.signatures))
-    return Module(made, (Kernel(made, i, definitions[i] if definitions else None) for i in indices))
 
 
 @overload
@@ -247,6 +168,6 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Unpack[Opti
     """
     if function is None:
         return functools.partial(kernel, **options)
-    definition = _define(function, sys._getframe(1).f_locals)
+    definition = define(function, sys._getframe(1).f_locals)
     source = trace([definition])
     return Kernel(Program(source, options), 0, replace(definition, traced=source.ir))

@@ -1,11 +1,12 @@
 """The language's operations on polynomials. Each hands its arguments to the builder."""
 
-from collections.abc import Iterable
-from typing import TypeVar, cast
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, cast
 
 from ._native import Traced, call_builtin
 
 _Dividend = TypeVar("_Dividend", Traced, int)
+_Value = TypeVar("_Value")
 
 
 def primes(N: int, bits: Iterable[int], avoid: Iterable[int] = ()) -> list[int]:
@@ -52,3 +53,18 @@ def shift(a: Traced, k: int | Traced) -> Traced:
 def bound(z: Traced | int) -> int:
     """The largest magnitude that a coefficient of an integer polynomial can have."""
     return cast(int, call_builtin("bound", z))
+
+
+def poly(coefficients: Iterable[int]) -> Traced:
+    """The constant integer polynomial with these N coefficients. Call it inside a kernel."""
+    return cast(Traced, call_builtin("poly", iter(coefficients)))
+
+
+def map(function: Callable[..., _Value], /, *arrays: Iterable[Any]) -> list[_Value]:
+    """`[function(*items) for items in zip(*arrays)]`, as a loop whose body is traced once."""
+    return cast(list[_Value], call_builtin("map", function, *arrays))
+
+
+def fold(function: Callable[..., _Value], start: _Value, /, *arrays: Iterable[Any]) -> _Value:
+    """Repeats `start = function(start, *items)`, as a loop whose body is traced once."""
+    return cast(_Value, call_builtin("fold", function, start, *arrays))

@@ -36,6 +36,8 @@ class Signature(NamedTuple):
     name: str
     arguments: dict[str, Any]
     result: Any
+    # In a family: its name, the name of its index, and the value of that.
+    member: tuple[str, str, int] | None
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,13 @@ class Definition:
     result: Any
     # The IR that it gave when it became a kernel.
     traced: bytes | None = field(default=None, repr=False)
+    # As in `Signature`.
+    member: tuple[str, str, int] | None = None
+
+    @property
+    def name(self) -> str:
+        """That of its entry point."""
+        return self.member[0] if self.member else self.function.__name__
 
     @classmethod
     def of(cls, function: Callable[..., Any], scope: Mapping[str, Any]) -> "Definition":
@@ -121,10 +130,11 @@ class Definition:
 
 def trace(definitions: Sequence[Definition]) -> Source:
     session = _native.Session()
-    names = [each.function.__name__ for each in definitions]
-    for name, each in zip(names, definitions, strict=True):
+    for each in definitions:
         code = inspect.unwrap(each.function).__code__
-        session.trace(name, code, each.arguments, each.result, each.run)
+        index = each.member[1:] if each.member else None
+        session.trace(each.name, code, each.arguments, each.result, each.run, index)
+    names = list(dict.fromkeys(each.name for each in definitions))
     return Source.of(names[0], f"[{', '.join(names)}]", session)
 
 

@@ -31,6 +31,8 @@ public:
   }
 
   py::object call(PyObject *positional, PyObject *named);
+  /// Each argument but the keys is a sequence with a value for each call. Gives a list of results.
+  py::object batch(const py::args &positional, const py::kwargs &named);
   /// Only for a new object. `shared` holds the keys that other functions of the program have
   /// prepared from these values.
   void bind(const py::dict &values, const py::dict &shared);
@@ -46,11 +48,18 @@ private:
   const Entry &entry();
   llvm::SmallVector<py::handle, 8> match(PyObject *positional, PyObject *named, py::handle &out);
   template <typename... Ts> [[noreturn]] void refuse(const char *format, Ts &&...values) const;
-  void read(const Argument &argument, py::handle value, Inputs &inputs);
+  void read(const Argument &argument, py::handle value, Inputs &inputs,
+            const llvm::Twine &place = "");
   /// Where the function's own arguments hold each key of a group.
   llvm::SmallVector<std::optional<size_t>> leavesOfGroup(unsigned group);
   PreparedKey prepare(unsigned group, Inputs &inputs);
-  void run(Inputs &inputs, llvm::MutableArrayRef<Output> outputs);
+  Inputs boundInputs() const;
+  bool isKey(const Argument &argument);
+  size_t batchSize(llvm::ArrayRef<py::handle> values, py::handle out);
+  /// The leaves of `function` hold the words of all `count` calls.
+  void run(const Entry &function, Inputs &inputs, llvm::MutableArrayRef<Output> outputs,
+           size_t count = 1);
+  Region keep(size_t leaf, const Input &input, const py::dict &shared);
 
   py::object load;
   std::shared_ptr<Loaded> loaded;
@@ -62,6 +71,8 @@ private:
   std::vector<Region> bound;
   /// By the program's key group.
   std::map<unsigned, PreparedKey> prepared;
+  /// For the results of a batch of the size last run.
+  std::vector<std::shared_ptr<Spares>> batchSpares;
 };
 
 const Entry &Callable::entry() {
@@ -103,9 +114,10 @@ llvm::SmallVector<py::handle, 8> Callable::match(PyObject *positional, PyObject 
   return values;
 }
 
-void Callable::read(const Argument &argument, py::handle value, Inputs &inputs) {
+void Callable::read(const Argument &argument, py::handle value, Inputs &inputs,
+                    const llvm::Twine &place) {
   const std::vector<Leaf> &leaves = entry().arguments;
-  argument.shape.forEachItem(value, llvm::Twine(name) + ": " + argument.name,
+  argument.shape.forEachItem(value, llvm::Twine(name) + ": " + argument.name + place,
                              [&](size_t leaf, py::handle item, const llvm::Twine &role) {
                                inputs[leaf].add(leaves[leaf], item, role);
                              });
@@ -142,8 +154,15 @@ PreparedKey Callable::prepare(unsigned group, Inputs &inputs) {
   return key;
 }
 
-void Callable::run(Inputs &inputs, llvm::MutableArrayRef<Output> outputs) {
-  const Entry &function = entry();
+Inputs Callable::boundInputs() const {
+  Inputs inputs(bound.size());
+  for (auto [words, input] : llvm::zip(bound, inputs))
+    if (words.block) input.add(words);
+  return inputs;
+}
+
+void Callable::run(const Entry &function, Inputs &inputs, llvm::MutableArrayRef<Output> outputs,
+                   size_t count) {
   llvm::SmallVector<const void *, 16> pointers;
   for (auto [leaf, spares, output] : llvm::zip(function.results, function.spares, outputs))
     pointers.push_back(output.open(leaf, spares, loaded->place, function.hasSecrets));
@@ -160,7 +179,7 @@ void Callable::run(Inputs &inputs, llvm::MutableArrayRef<Output> outputs) {
     keys.push_back(found == prepared.end() ? prepare(group, inputs) : found->second);
     pointers.push_back(keys.back().get());
   }
-  loaded->withContext([&](Context &context) { return context.call(index, pointers); });
+  loaded->withContext([&](Context &context) { return context.call(index, pointers, count); });
   for (auto [leaf, output] : llvm::zip(function.results, outputs)) output.close(leaf, home);
 }
 
@@ -168,16 +187,14 @@ py::object Callable::call(PyObject *positional, PyObject *named) {
   py::handle out;
   llvm::SmallVector<py::handle, 8> values = match(positional, named, out);
   const Entry &function = entry();
-  Inputs inputs(bound.size());
-  for (auto [words, input] : llvm::zip(bound, inputs))
-    if (words.block) input.add(words);
+  Inputs inputs = boundInputs();
   for (auto [argument, value] : llvm::zip(arguments, values))
     if (value) read(argument, value, inputs);
 
   llvm::SmallVector<Output, 4> outputs(function.results.size());
   auto take = [&](size_t leaf) { return outputs[leaf].take(function.results[leaf]); };
   if (!out) {
-    run(inputs, outputs);
+    run(function, inputs, outputs);
     return result.build(take);
   }
 
@@ -197,11 +214,87 @@ py::object Callable::call(PyObject *positional, PyObject *named) {
                          outputs[leaf].add(function.results[leaf], item, role);
                        });
   Output::checkDistinct(outputs);
-  run(inputs, outputs);
+  run(function, inputs, outputs);
   py::tuple returned(parts.size());
   for (auto [i, part] : llvm::enumerate(parts))
     returned[i] = targets[i].is_none() ? part.build(take) : targets[i];
   return result.isTuple() ? py::object(std::move(returned)) : returned[0];
+}
+
+bool Callable::isKey(const Argument &argument) {
+  auto keys =
+      llvm::map_range(llvm::seq(argument.shape.firstLeaf, argument.shape.endLeaf),
+                      [&](size_t leaf) { return entry().arguments[leaf].keyGroup.has_value(); });
+  if (!llvm::all_equal(keys))
+    refuse("cannot run a batch, since only a part of '{0}' is a key", argument.name);
+  return *keys.begin();
+}
+
+size_t Callable::batchSize(llvm::ArrayRef<py::handle> values, py::handle out) {
+  std::optional<size_t> count;
+  auto check = [&](py::handle value, llvm::StringRef role) {
+    if (!PySequence_Check(value.ptr()))
+      refuse("in a batch takes a sequence of values for '{0}', not {1}", role, typeName(value));
+    if (count && *count != py::len(value))
+      raise(PyExc_ValueError, "{0}: the batch has {1}, but {2} has {3}", name,
+            builder::counted(*count, "item"), role, py::len(value));
+    count = py::len(value);
+  };
+  for (auto [argument, value] : llvm::zip(arguments, values))
+    if (value && !isKey(argument)) check(value, argument.name);
+  if (!count) refuse("cannot run a batch, since it takes nothing but keys");
+  if (out) check(out, "out");
+  return *count;
+}
+
+py::object Callable::batch(const py::args &positional, const py::kwargs &named) {
+  py::handle out;
+  llvm::SmallVector<py::handle, 8> values = match(positional.ptr(), named.ptr(), out);
+  const size_t count = batchSize(values, out);
+  Entry function = entry();
+  for (Leaf &leaf : llvm::concat<Leaf>(function.arguments, function.results))
+    if (!leaf.keyGroup) leaf.count *= count;
+  if (batchSpares.empty() || batchSpares.front()->bytes != function.results.front().bytes()) {
+    batchSpares.clear();
+    for (const Leaf &leaf : function.results)
+      batchSpares.push_back(std::make_shared<Spares>(leaf.bytes(), loaded->place));
+  }
+  function.spares = batchSpares;
+
+  Inputs inputs = boundInputs();
+  llvm::SmallVector<Output, 4> outputs(function.results.size());
+  for (auto [argument, value] : llvm::zip(arguments, values))
+    if (value && isKey(argument))
+      read(argument, value, inputs);
+    else if (value)
+      for (size_t i : llvm::seq(count))
+        read(argument, py::object(value[py::int_(i)]), inputs, "[" + llvm::Twine(i) + "]");
+  for (size_t i : llvm::seq(out ? count : 0))
+    result.forEachItem(py::object(out[py::int_(i)]),
+                       llvm::Twine(name) + ": out[" + llvm::Twine(i) + "]",
+                       [&](size_t leaf, py::handle item, const llvm::Twine &role) {
+                         outputs[leaf].add(function.results[leaf], item, role);
+                       });
+  Output::checkDistinct(outputs);
+  if (count) run(function, inputs, outputs, count);
+  if (out) return py::reinterpret_borrow<py::object>(out);
+  py::list results(count);
+  for (size_t i : llvm::seq(count))
+    results[i] =
+        result.build([&](size_t leaf) { return outputs[leaf].take(function.results[leaf]); });
+  return std::move(results);
+}
+
+/// A copy of a bound leaf. Functions that take the same key share one.
+Region Callable::keep(size_t leaf, const Input &input, const py::dict &shared) {
+  const Leaf &own = entry().arguments[leaf];
+  if (!own.keyGroup) return input.snapshot(own);
+  auto leaves = leavesOfGroup(*own.keyGroup);
+  py::tuple place = py::make_tuple(*own.keyGroup, llvm::find(leaves, leaf) - leaves.begin());
+  if (!shared.contains(place))
+    shared[place] = py::capsule(new Region(input.snapshot(own)),
+                                [](void *words) { delete static_cast<Region *>(words); });
+  return *py::capsule(shared[place]).get_pointer<Region>();
 }
 
 void Callable::bind(const py::dict &values, const py::dict &shared) {
@@ -211,7 +304,7 @@ void Callable::bind(const py::dict &values, const py::dict &shared) {
     if (!values.contains(argument.key)) continue;
     read(argument, values[argument.key], inputs);
     for (size_t leaf : llvm::seq(argument.shape.firstLeaf, argument.shape.endLeaf))
-      bound[leaf] = inputs[leaf].snapshot(function.arguments[leaf]);
+      bound[leaf] = keep(leaf, inputs[leaf], shared);
     argument.isBound = true;
   }
   for (unsigned group : function.keyGroups) {
@@ -265,6 +358,9 @@ void defineFunction(py::module_ &module) {
                          type->ht_type.tp_call = callSlot;
                        }))
       .def(py::init<py::object, size_t, std::string, py::dict, py::handle>())
+      .def("batch", &Callable::batch,
+           "Runs many calls at once. Each argument but the keys is a sequence, with a value for "
+           "each call.")
       .def("_bind", &Callable::bind)
       .def("_bound_values", &Callable::boundValues);
 }

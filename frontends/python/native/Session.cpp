@@ -117,7 +117,7 @@ std::vector<std::string> Session::namesOf(py::handle returned) const {
 
 void Session::trace(const std::string &name, py::handle code,
                     const std::vector<std::pair<std::string, py::object>> &arguments,
-                    py::handle result, py::handle body) {
+                    py::handle result, py::handle body, const Index &index) {
   llvm::SaveAndRestore active(current, this);
   entryFrame = PyEval_GetFrame();
   kernelCode = code;
@@ -130,7 +130,9 @@ void Session::trace(const std::string &name, py::handle code,
   builder.at(mlir::FileLineColLoc::get(&workspace.context, encoded(code.attr("co_filename")),
                                        code.attr("co_firstlineno").cast<unsigned>(), 1));
   try {
-    builder::Export target(builder, name);
+    builder::Export target(builder, name,
+                           index ? std::optional(Member{name, index->first, index->second})
+                                 : std::nullopt);
     py::dict values;
     for (const auto &[argument, type] : arguments)
       values[py::str(argument)] = toPython(target.addArgument(argument, fromPython(type)));
@@ -150,8 +152,11 @@ std::pair<py::bytes, py::list> Session::finish() {
     py::dict arguments;
     for (const auto &[name, type] : signature.arguments)
       arguments[py::str(name)] = toPython(type, /*asType=*/true);
-    signatures.append(
-        py::make_tuple(signature.name, arguments, toPython(signature.result, /*asType=*/true)));
+    const std::optional<Member> &member = signature.member;
+    signatures.append(py::make_tuple(
+        signature.name, arguments, toPython(signature.result, /*asType=*/true),
+        member ? py::object(py::make_tuple(member->family, member->index, member->value))
+               : py::none()));
   }
   std::string text;
   llvm::raw_string_ostream os(text);

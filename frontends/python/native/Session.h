@@ -31,11 +31,13 @@ public:
 
   /// Adds the exports of a .he file.
   void runFile(const std::string &path, const py::dict &params);
+  /// The name of a family's index, and its value in one member.
+  using Index = std::optional<std::pair<std::string, int64_t>>;
   /// Adds an export. `code` is that of the user's function, which `body` calls.
   void trace(const std::string &name, py::handle code,
              const std::vector<std::pair<std::string, py::object>> &arguments, py::handle result,
-             py::handle body);
-  /// The IR as text, and the name, arguments and result of each export.
+             py::handle body, const Index &index);
+  /// The IR as text, and the name, arguments, result and place in a family of each export.
   std::pair<py::bytes, py::list> finish();
 
   // Values.cpp.

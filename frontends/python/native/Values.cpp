@@ -159,6 +159,11 @@ py::object Session::toPython(const Value &value, bool asType) {
   if (const auto *kind = value.as<builder::RecordKind>()) return classOf(*kind);
   if (const auto *callback = value.as<Callback>()) return callback->function;
   if (value.as<builder::Callable>()) return py::cast(HeFunction{shared_from_this(), value, scope});
+  if (const auto *family = value.as<builder::Family>()) {
+    py::dict members;
+    for (const auto &[index, member] : family->members) members[py::int_(index)] = toPython(member);
+    return std::move(members);
+  }
   if (const auto *file = value.as<builder::Module>())
     return imported("_library", "Library")(decoded(file->path));
   return py::none();

@@ -81,3 +81,25 @@ func.func private @too_wide(!poly.element<16, [97, 4294967297], word = 32>)
 
 // expected-error @below {{a word has 32 or 64 bits, not 16}}
 func.func private @word(!poly.element<16, [97], word = 16>)
+
+// -----
+
+func.func @short(%xs: !poly.array<i64, 2>) -> !poly.array<i64, 3> {
+  // expected-error @below {{does not fit '(i64) -> i64'}}
+  %0 = poly.loop @body[3] over(%xs) : (!poly.array<i64, 2>) -> !poly.array<i64, 3>
+  return %0 : !poly.array<i64, 3>
+}
+func.func private @body(i64) -> i64
+
+// -----
+
+func.func @run(%xs: !poly.array<i64, 3>) {
+  // expected-error @below {{index 2 is outside}}
+  %0 = poly.extract %xs[2] : !poly.array<i64, 3> -> !poly.array<i64, 2>
+  return
+}
+
+// -----
+
+// expected-error @below {{has more words than 'i64'}}
+%0 = poly.data [1, 2] : i64
