@@ -173,3 +173,25 @@ func.func @combine_degrees(%a: !Limbs) {
   %b = rns.combine(%a) shifts [0] factors [1] plus <0> : (!Limbs) -> !rns.limbs<8, 7>
   return
 }
+
+// -----
+
+!First = !rns.residues<16, #rns.basis<[97]>, coefficient>
+!Both = !rns.residues<16, #rns.basis<[97, 193]>, coefficient>
+
+func.func @concat(%a: !First) {
+  // expected-error @below {{do not make up the basis}}
+  %b = rns.concat %a, %a : (!First, !First) -> !Both
+  return
+}
+
+// -----
+
+!First = !rns.residues<16, #rns.basis<[97]>, coefficient>
+!Both = !rns.residues<16, #rns.basis<[97, 193]>, coefficient>
+
+func.func @extend(%a: !Both) {
+  // expected-error @below {{it takes weighted residues}}
+  %b = rns.extend centered %a {factor = #poly.big<1>} : !Both -> !First
+  return
+}
