@@ -12,11 +12,19 @@ SmallVector<func::FuncOp> kernelsOf(ModuleOp module) {
   });
 }
 
+Machine machineOf(kernel::Step step) {
+  const kernel::ArrayType type = step.getOutputType();
+  const Machine machine = Machine::of(step, type.getDegree());
+  return runsByResidue(step) && type.getMod() ? machine.alongRows(type.getMod().getWidth())
+                                              : machine;
+}
+
 Machine machineOfKernel(func::FuncOp kernel) {
-  Machine machine = Machine::of(
+  if (auto steps = kernel.getOps<kernel::Step>(); !steps.empty()) return machineOf(*steps.begin());
+  const Machine machine = Machine::of(
       kernel, kernel->getAttrOfType<IntegerAttr>(kernel::KernelDialect::kDegree).getInt());
-  if (kernel->hasAttr(kernel::KernelDialect::kScalar)) machine.lanes = 1;
-  return machine;
+  auto width = kernel->getAttrOfType<IntegerAttr>(kernel::KernelDialect::kWidth);
+  return width ? machine.alongRows(width.getInt()) : machine;
 }
 
 int64_t extraRows(kernel::Step step) {

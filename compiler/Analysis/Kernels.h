@@ -14,9 +14,7 @@ llvm::SmallVector<mlir::func::FuncOp> kernelsOf(mlir::ModuleOp module);
 
 Machine machineOfKernel(mlir::func::FuncOp kernel);
 
-inline Machine machineOf(kernel::Step step) {
-  return Machine::of(step, step.getOutputType().getDegree());
-}
+Machine machineOf(kernel::Step step);
 
 /// Whether a step couples coefficients, so that its independent tasks are the residue rows.
 inline bool runsByResidue(mlir::Operation *step) {

@@ -34,6 +34,14 @@ std::string vectorOf(Type type) {
   return vector.getElementType().isF64() ? "hec_vec_f64" : "hec_vec";
 }
 
+/// What begins the name of a primitive on `type`. Those on 32-bit words name their lanes.
+std::string prefixOf(Type type) {
+  if (!isVector(type)) return "hec_";
+  auto wide = dyn_cast<mod::WideType>(type);
+  if (!wide) return vectorOf(type) + "_";
+  return wide.getWidth() == 32 ? formatv("hec_vec32x{0}_", wide.getLanes()).str() : "hec_vec_";
+}
+
 /// A third word makes `wide32` into `wide32x3`.
 std::string suffixOf(mod::WideType wide) {
   return std::to_string(wide.getWidth()) + (wide.getWords() == 3 ? "x3" : "");
@@ -114,7 +122,7 @@ std::string BodyPrinter::spell(Type type) const {
   if (type.isInteger()) return formatv("uint{0}_t ", type.getIntOrFloatBitWidth());
   if (auto buffer = dyn_cast<MemRefType>(type)) return spell(buffer.getElementType()) + "*";
   if (auto wide = dyn_cast<mod::WideType>(type))
-    return formatv("hec_{0}wide{1} ", isVector(wide) ? "vec_" : "", suffixOf(wide));
+    return formatv("{0}wide{1} ", prefixOf(wide), suffixOf(wide));
   return getElementTypeOrSelf(type).isInteger(1) ? "hec_mask " : vectorOf(type) + " ";
 }
 
@@ -375,9 +383,9 @@ std::string BodyPrinter::primitiveFor(Operation *op) {
            : std::to_string(stated ? stated.getInt()
                                    : getElementTypeOrSelf(first).getIntOrFloatBitWidth());
   if (getElementTypeOrSelf(op->getOperands().back()).isF64()) width.insert(0, "_floats");
-  std::string code = call(
-      formatv("hec_{0}{1}{2}", isVector(first) ? "vec_" : "", op->getName().stripDialect(), width),
-      op->getOperands());
+  std::string code =
+      call(formatv("{0}{1}{2}", prefixOf(first), op->getName().stripDialect(), width),
+           op->getOperands());
   if (auto shift = dyn_cast<mod::WideShiftOp>(op))
     code.insert(code.size() - 1, ", " + std::to_string(shift.getBits()));
   return code;

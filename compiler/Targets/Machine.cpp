@@ -55,21 +55,29 @@ constexpr Machine kCuda = {.lanes = 32,
                            .warps = 8,
                            .matrixRows = 8};
 
-/// Signed doubles grow by half a modulus in each stage, so they need less headroom than words. An
-/// AVX2 vector of eight doubles is two registers, whose butterflies hide each other's latency.
-Machine withFloats(unsigned registerBits) {
+/// Signed doubles grow by half a modulus in each stage, so they need less headroom than words.
+Machine withFloats() {
   Machine machine = kAvx512;
-  machine.usesFloats = true;
+  machine.usesFloats = machine.hasNarrowLanes = true;
   machine.headroom = 16;
-  machine.registerBits = registerBits;
-  if (registerBits == 256) machine.registerVectors = 1;
+  return machine;
+}
+
+/// Eight doubles are two registers, whose butterflies hide each other's latency. With one row in a
+/// tile of sums, no word of the input has to wait in a register.
+Machine avx2() {
+  Machine machine = withFloats();
+  machine.registerBits = 256;
+  machine.registerRows = 1;
+  machine.registerVectors = 2;
+  machine.tile = 16;
   return machine;
 }
 
 Machine cpuFor(StringRef target, bool isPieced) {
   Machine machine = target == "avx512"     ? kAvx512
-                    : target == "avx512dq" ? withFloats(512)
-                    : target == "avx2"     ? withFloats(256)
+                    : target == "avx512dq" ? withFloats()
+                    : target == "avx2"     ? avx2()
                                            : kPortable;
   if (!isPieced) return machine;
   machine.width = kPortable.width;
@@ -98,6 +106,8 @@ Machine machineFor(ModuleOp module, int64_t degree, bool divides) {
   if (target && target == "cuda") return cudaFor(degree, module->hasAttr(Machine::kCarry));
   Machine machine =
       cpuFor(target ? target.getValue() : "avx512", module->hasAttr(Machine::kPieced));
+  // IFMA is as quick as 32-bit lanes, which then gain only where the boundary's words are narrow.
+  machine.hasNarrowLanes |= machine.width == 52 && module->hasAttr(Machine::kNarrowWords);
   // The last pass of an NTT transposes a square of lanes.
   if (degree < int64_t{machine.lanes} * machine.lanes) machine = kPortable;
   // No vector unit divides integers.
@@ -119,17 +129,20 @@ Machine Machine::of(Operation *op, int64_t degree) {
 }
 
 Machine Machine::alongRows(unsigned multiplier) const {
+  // Products that are pieced together need all the registers, and have no latency to hide.
+  const unsigned filling = hasVectors() && multiplier != 52 ? registerBits / multiplier : lanes;
+  if (filling == lanes || 2 * llvm::Log2_32(filling) > blockBits) return *this;
   Machine machine = *this;
-  if (hasNarrowLanes && multiplier == 32) {
-    machine.lanes = registerBits / 32;
-    machine.lastStages = machine.laneBits();
-  }
+  machine.lanes = filling;
+  machine.lastStages = machine.laneBits();
+  machine.innerStages = std::max(innerStages, machine.lastStages);
   return machine;
 }
 
 mod::ModulusType Machine::arithmeticFor(MLIRContext *context, ArrayRef<uint64_t> moduli) const {
   uint64_t largest = *llvm::max_element(moduli);
-  unsigned bits = powerOfTwo(width) / largest >= ntt.leastHeadroom() ? width : 64;
+  auto fits = [&](unsigned bits) { return powerOfTwo(bits) / largest >= ntt.leastHeadroom(); };
+  const unsigned bits = hasNarrowLanes && fits(32) ? 32 : fits(width) ? width : 64;
   BigInt room = powerOfTwo(bits) / largest;
   // A few classes, so that nearby primes share kernels.
   constexpr unsigned kAmple = 64;

@@ -48,6 +48,8 @@ struct Machine {
   static constexpr llvm::StringLiteral kCarry = "hec.add_with_carry";
   /// The module's unit attribute for `multiplier=pieced`.
   static constexpr llvm::StringLiteral kPieced = "hec.pieced_products";
+  /// The module's unit attribute for `--word=32`.
+  static constexpr llvm::StringLiteral kNarrowWords = "hec.narrow_words";
 
   /// The machine that runs polynomials of `degree` in the module around `op`.
   static Machine of(mlir::Operation *op, int64_t degree);

@@ -296,13 +296,13 @@ void convertOperands(kernel::ContractOp contract, FloatTables &tables) {
   FloatArithmetic builder(contract.getLoc(), contract);
   Value input = contract.getInputs()[0];
   auto given = cast<kernel::ArrayType>(input.getType());
-  auto type = given.getMod() ? kernel::ArrayType::ofResidues(given.getDegree(),
-                                                             builder.getI64Type(), given.getMod())
-                                   .withBelow(given.getBelow())
-                             : given;
-  auto scan =
-      kernel::ScanOp::create(builder, type.with({.padded = true}), input, ValueRange(),
-                             ValueRange(), contract.getTerms(), contract.getRole(), nullptr);
+  const IntegerType word = builder.getI64Type();
+  auto type = given.getMod()
+                  ? kernel::ArrayType::ofResidues(given.getDegree(), word, given.getMod())
+                  : kernel::ArrayType::ofLimbs(given.getDegree(), word, given.getLimb());
+  auto scan = kernel::ScanOp::create(
+      builder, type.withBelow(given.getBelow()).with({.padded = true}), input, ValueRange(),
+      ValueRange(), contract.getTerms(), contract.getRole(), nullptr);
   Block *body = builder.createBlock(&scan.getRegion(), {}, builder.getI64Type(), contract.getLoc());
   kernel::YieldOp::create(
       builder, builder.toBits(builder.fromWord(body->getArgument(0), given.getBelow() == 1)));

@@ -42,8 +42,10 @@ struct ReorderLoops : impl::ReorderLoopsBase<ReorderLoops> {
                          ? 1
                          : machine.registerRows;
       if (op.getSumType().getWidth() > machine.width && machine.hasThreads()) vectors = 1;
+      // A narrow sum takes half the registers.
+      if (op.getSumType().getWidth() < machine.width) rows *= 2;
       op.setTile(ArrayRef{rows, vectors});
-      if (machine.pairsTerms && op.getSumType().getWidth() <= machine.width) pairTerms(op);
+      if (machine.pairsTerms && op.getSumType().getWidth() == machine.width) pairTerms(op);
     });
   }
 };

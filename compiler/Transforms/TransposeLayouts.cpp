@@ -66,10 +66,13 @@ public:
       Value array = op.getResult(0);
       const Machine machine = Machine::of(&op, typeOf(array).getDegree());
       const bool vectors = machine.lanes > 1;
-      array.setType(
-          typeOf(array).with({.padded = true,
-                              .interleaved = vectors && !inNaturalOrder.isMarked(array),
-                              .streamed = machine.hasVectors() && large && isa<Step>(op)}));
+      // Streaming gains only where each store fills a line of the cache.
+      const Machine writer = isa<Step>(op) ? machineOf(cast<Step>(op)) : machine;
+      const bool fillsLines =
+          writer.hasVectors() && writer.lanes == 8 && typeOf(array).getWordBytes() == 8;
+      array.setType(typeOf(array).with({.padded = true,
+                                        .interleaved = vectors && !inNaturalOrder.isMarked(array),
+                                        .streamed = fillsLines && large && isa<Step>(op)}));
     }
   }
 

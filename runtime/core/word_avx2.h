@@ -33,6 +33,14 @@ HEC_INLINE hec_vec hec_vec_extend(hec_vec32_half x) {
   return (hec_vec)_mm256_cvtepu32_epi64((__m128i)x);
 }
 
+HEC_INLINE hec_vec32_half hec_vec_truncate(hec_vec x) {
+  return __builtin_convertvector(x, hec_vec32_half);
+}
+
+HEC_INLINE hec_vec32 hec_vec32_min(hec_vec32 a, hec_vec32 b) {
+  return (hec_vec32)_mm256_min_epu32((__m256i)a, (__m256i)b);
+}
+
 HEC_INLINE hec_vec hec_vec_mul_halves64(hec_vec a, hec_vec b) {
   return (hec_vec)_mm256_mul_epu32((__m256i)a, (__m256i)b);
 }
@@ -52,5 +60,6 @@ HEC_INLINE bool hec_vec_any_above64(hec_vec x, hec_vec bound) {
 #endif
 
 #include "core/word_floats.h"
+#include "core/word_narrow.h"
 
 #endif

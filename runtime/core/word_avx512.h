@@ -3,6 +3,7 @@
 #define HEC_CORE_WORD_AVX512_H
 
 #include "core/word_avx512_common.h"
+#include "core/word_narrow.h"
 #include "core/word_wide.h"
 
 #ifdef HEC_EMULATED

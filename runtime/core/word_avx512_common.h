@@ -36,6 +36,10 @@ HEC_INLINE hec_vec32_half hec_vec_truncate(hec_vec x) {
   return (hec_vec32_half)_mm512_cvtepi64_epi32((__m512i)x);
 }
 
+HEC_INLINE hec_vec32 hec_vec32_min(hec_vec32 a, hec_vec32 b) {
+  return (hec_vec32)_mm512_min_epu32((__m512i)a, (__m512i)b);
+}
+
 HEC_INLINE hec_vec hec_vec_mul_halves64(hec_vec a, hec_vec b) {
   return (hec_vec)_mm512_mul_epu32((__m512i)a, (__m512i)b);
 }

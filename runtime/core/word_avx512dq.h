@@ -4,5 +4,6 @@
 
 #include "core/word_avx512_common.h"
 #include "core/word_floats.h"
+#include "core/word_narrow.h"
 
 #endif

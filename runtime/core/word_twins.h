@@ -38,6 +38,10 @@ HEC_TWIN hec_vec32_half hec_vec_truncate(hec_vec x) {
   return __builtin_convertvector(x, hec_vec32_half);
 }
 
+HEC_TWIN hec_vec32 hec_vec32_min(hec_vec32 a, hec_vec32 b) {
+  return b ^ ((a ^ b) & (hec_vec32)(a < b));
+}
+
 HEC_TWIN hec_vec hec_vec_mul_halves64(hec_vec a, hec_vec b) {
   return (a & UINT32_MAX) * (b & UINT32_MAX);
 }

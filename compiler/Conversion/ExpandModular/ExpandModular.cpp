@@ -16,10 +16,12 @@ using expand_modular::Expander;
 
 std::unique_ptr<Expander> expanderFor(Operation *op, Value modulus) {
   auto kernel = op->getParentOfType<func::FuncOp>();
-  if (cast<mod::ModulusType>(modulus.getType()).getWidth() == 64 &&
-      kernel->hasAttr(kernel::KernelDialect::kDegree) && machineOfKernel(kernel).hasVectors())
-    return std::make_unique<expand_modular::PiecedExpander>(op, modulus);
-  return std::make_unique<Expander>(op, modulus);
+  const unsigned width = cast<mod::ModulusType>(modulus.getType()).getWidth();
+  if (width == 52 || !kernel->hasAttr(kernel::KernelDialect::kDegree) ||
+      !machineOfKernel(kernel).hasVectors())
+    return std::make_unique<Expander>(op, modulus);
+  if (width == 32) return std::make_unique<expand_modular::UnfusedExpander>(op, modulus);
+  return std::make_unique<expand_modular::PiecedExpander>(op, modulus);
 }
 
 void expandButterfly(mod::MulFixedOp product) {

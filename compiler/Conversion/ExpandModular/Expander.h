@@ -62,12 +62,18 @@ protected:
   unsigned width;
 };
 
-/// For 64-bit moduli on vectors. In Pieced.cpp.
-class PiecedExpander : public Expander {
+/// For vector multipliers that add nothing to their products. In Pieced.cpp.
+class UnfusedExpander : public Expander {
 public:
   using Expander::Expander;
-  Value expandMulFixed(mod::MulFixedOp op, Value sum) override;
   std::pair<Value, Value> expandButterfly(Value x, mod::MulFixedOp product, unsigned lift) override;
+};
+
+/// For 64-bit moduli on vectors.
+class PiecedExpander : public UnfusedExpander {
+public:
+  using UnfusedExpander::UnfusedExpander;
+  Value expandMulFixed(mod::MulFixedOp op, Value sum) override;
 };
 
 } // namespace hec::expand_modular

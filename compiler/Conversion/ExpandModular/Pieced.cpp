@@ -28,9 +28,8 @@ Value PiecedExpander::expandMulFixed(mod::MulFixedOp op, Value sum) {
   return createOrFold<arith::AddIOp>(mod::SubIfAboveOp::create(*this, belowFour, multiple(2)), sum);
 }
 
-/// Here x is not added for free.
-std::pair<Value, Value> PiecedExpander::expandButterfly(Value x, mod::MulFixedOp product,
-                                                        unsigned lift) {
+std::pair<Value, Value> UnfusedExpander::expandButterfly(Value x, mod::MulFixedOp product,
+                                                         unsigned lift) {
   Value term = expandMulFixed(product, word(0)), plus = add(x, term);
   return {plus, sub(add(x, multiple(lift)), term)};
 }

@@ -122,6 +122,8 @@ private:
     OpBuilder builder(kernel);
     auto loops = builder.cloneWithoutRegions(kernel);
     loops.setType(builder.getFunctionType(types, {}));
+    if (mod::ModulusType modulus = steps.front().getOutputType().getMod(); modulus && byResidue)
+      loops->setAttr(KernelDialect::kWidth, builder.getI64IntegerAttr(modulus.getWidth()));
     loops.addEntryBlock();
     for (BlockArgument argument : loops.getArguments())
       argument.setLoc(argument.getArgNumber() < kernel.getNumArguments()

@@ -133,8 +133,11 @@ Panel StepBuilder::panelOf(Value residues, BasisAttr basis, Representative repre
     ++rows;
   }
   if (panel.pieces > 1)
-    words = recut(words, rows, kernel::ArrayType::ofLimbs(degree, limbWord(), panel.pieceBits),
-                  rows * whole.getLimb(), "icrt");
+    words = recut(
+        words, rows,
+        kernel::ArrayType::ofLimbs(
+            degree, mod::wordFor(getContext(), std::min(mostBits, machine.width)), panel.pieceBits),
+        rows * whole.getLimb(), "icrt");
   panel.words = words;
   return panel;
 }
@@ -167,14 +170,21 @@ Value StepBuilder::crt(rns::ResiduesType type, Value limbs, int64_t bits) {
   if (bits <= machine.limbBits)
     if (Value words = spread(type, limbs, powerOfTwo(bits))) return words;
   const mod::ModulusType modulus = arithmeticFor(type.getBasis());
-  const int64_t terms = llvm::divideCeilSigned(bits, int64_t{machine.limbBits});
+  int64_t limbBits = machine.limbBits;
+  if (limbBits > modulus.getWidth()) {
+    // The limbs of a 52-bit machine are cut in two for its 32-bit multiplier.
+    limbBits /= 2;
+    limbs = recut(limbs, llvm::divideCeilSigned(bits, 2 * limbBits),
+                  kernel::ArrayType::ofLimbs(degree, modulus.getWordType(), limbBits), bits, "crt");
+  }
+  const int64_t terms = llvm::divideCeilSigned(bits, limbBits);
   // The last modulus fills the last group of rows.
   auto filled = llvm::to_vector(type.getBasis().getModuli());
   filled.resize(llvm::alignTo(filled.size(), machine.matrixRows), filled.back());
-  Value powers = table("powers", modulus.getWordType(), filled,
-                       {machine.limbBits, int64_t{modulus.getWidth()} * (sumWordsFor(modulus) - 1),
-                        machine.matrixRows},
-                       machine.matrixRows, machine.matrixRows * terms);
+  Value powers = table(
+      "powers", modulus.getWordType(), filled,
+      {limbBits, int64_t{modulus.getWidth()} * (sumWordsFor(modulus) - 1), machine.matrixRows},
+      machine.matrixRows, machine.matrixRows * terms);
   return contractToResidues(type, limbs, powers, terms, kCommonLimbs, {}, "crt");
 }
 

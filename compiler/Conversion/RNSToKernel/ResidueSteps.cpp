@@ -132,10 +132,11 @@ Value StepBuilder::transform(rns::ResiduesType type, Value input, Value scale) {
   for (auto [modulus, root] : llvm::zip(type.getBasis().getModuli(), type.getBasis().getRoots()))
     data.append({modulus, root});
   Value moduli = moduliTable(type.getBasis());
+  const Machine along = machine.alongRows(array.getMod().getWidth());
   Value twiddles =
       table("twiddles", array.getMod().getWordType(), data,
-            {array.getIndexBits(), array.getMod().getWidth(), machine.lastStages, machine.lanes}, 2,
-            TwiddleLayout::rowWords(machine, array.getIndexBits()));
+            {array.getIndexBits(), array.getMod().getWidth(), along.lastStages, along.lanes}, 2,
+            TwiddleLayout::rowWords(along, array.getIndexBits()));
   return kernel::TransformOp::create(*this, array, input, count(rowsFor(type)), moduli, twiddles,
                                      scale, scale ? "intt" : "ntt", 0, nullptr);
 }
