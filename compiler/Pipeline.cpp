@@ -78,8 +78,8 @@ void addLoopPasses(PassManager &passes, Variant variant, const Schedule &schedul
 } // namespace
 
 StringRef nameOf(Variant variant) {
-  constexpr std::array<StringLiteral, 6> kNames = {"avx512", "avx512dq", "avx2",
-                                                   "c",      "gmp",      "cuda"};
+  constexpr std::array<StringLiteral, 7> kNames = {"avx512", "avx512dq", "avx2", "c",
+                                                   "gmp",    "cuda",     "hls"};
   return kNames[static_cast<size_t>(variant)];
 }
 

@@ -9,7 +9,7 @@
 namespace hec {
 
 /// One code path of a target. The target `cpu` holds those up to `C`.
-enum class Variant : uint8_t { Avx512, Avx512Dq, Avx2, C, Gmp, Cuda };
+enum class Variant : uint8_t { Avx512, Avx512Dq, Avx2, C, Gmp, Cuda, Hls };
 
 enum class Stage : uint8_t { Poly, Rns, Kernel, Loops };
 inline constexpr std::array<llvm::StringLiteral, 4> kStageNames = {"poly", "rns", "kernel",

@@ -1,6 +1,8 @@
 // The choices that `--schedule` makes. None of them changes a result bit.
 #pragma once
 
+#include "compiler/Targets/HLS/Design.h"
+
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -21,6 +23,7 @@ struct Schedule {
   std::string accumulate = "wide", icrt = "tiled", nttKernels = "2d";
   std::string ntt = "merged", reduction = "shoup", butterfly = "delayed", scaling = "folded";
   std::string conversion = "hps";
+  hls::Design design;
 
   /// The error lists the names or values that exist.
   llvm::Error set(llvm::StringRef name, llvm::StringRef value);

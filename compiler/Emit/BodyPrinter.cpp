@@ -50,6 +50,8 @@ std::string suffixOf(mod::WideType wide) {
 StringRef hintFor(Value value) {
   if (auto named = dyn_cast<NameLoc>(value.getLoc()); named && isa<BlockArgument>(value))
     return named.getName();
+  if (Operation *op = value.getDefiningOp())
+    if (auto name = op->getAttrOfType<StringAttr>(kResultName)) return name;
   if (isa<mod::WideType>(value.getType())) return "sum";
   if (isa<MemRefType>(value.getType())) return "buffer";
   if (value.getType().isIndex()) return "at";

@@ -9,6 +9,9 @@
 
 namespace hec {
 
+/// On an operation: what to call its result.
+constexpr llvm::StringLiteral kResultName = "hec.name";
+
 /// A C identifier with a prefix that says what the symbol is.
 std::string identifier(llvm::StringRef prefix, llvm::StringRef symbol);
 
@@ -22,6 +25,8 @@ public:
   BodyPrinter(mlir::raw_indented_ostream &os, const llvm::StringMap<int64_t> &kernels, bool cuda)
       : os(os), kernels(kernels), cuda(cuda) {}
 
+  virtual ~BodyPrinter() = default;
+
   /// Names `value`, and returns its type and name as a declaration starts.
   std::string declare(mlir::Value value);
 
@@ -30,13 +35,13 @@ public:
   /// Opens the definition of a CUDA kernel, and names its arguments.
   void printCudaKernelHead(mlir::Operation *kernel);
 
-private:
-  mlir::LogicalResult print(mlir::Operation *op);
-  mlir::LogicalResult printLoop(mlir::Operation *op);
+protected:
+  virtual mlir::LogicalResult print(mlir::Operation *op);
+  virtual mlir::LogicalResult printLoop(mlir::Operation *op);
   mlir::LogicalResult printBranch(mlir::Operation *op);
   void printYield(mlir::Operation *op);
   void printLaunch(mlir::Operation *op);
-  std::string spell(mlir::Type type) const;
+  virtual std::string spell(mlir::Type type) const;
   /// In CudaSpelling.cpp. Empty where CUDA spells the operation as C does.
   std::string cudaCodeFor(mlir::Operation *op);
   void printCudaLookupRun(mlir::Operation *op);
@@ -44,8 +49,8 @@ private:
   /// Whether `cudaAddressOf` takes every use of the result apart, so that it needs no name.
   static bool joinsAddresses(mlir::Operation *op);
   std::string cudaSpanOf(mlir::Value buffer);
-  std::string statementFor(mlir::Operation *op);
-  std::string expressionFor(mlir::Operation *op);
+  virtual std::string statementFor(mlir::Operation *op);
+  virtual std::string expressionFor(mlir::Operation *op);
   std::string arithmeticFor(mlir::Operation *op);
   std::string primitiveFor(mlir::Operation *op);
   std::string addressOf(mlir::Value buffer, mlir::Value index);
