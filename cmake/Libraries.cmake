@@ -14,6 +14,7 @@ add_library(hecHeaders OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(hecHeaders PUBLIC hecFlags)
 target_precompile_headers(hecHeaders PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
 add_custom_target(hecGenerated)
+add_dependencies(hecHeaders hecGenerated)
 
 # Gives a C++ target the shared flags and header. Executables take -fPIC to match that header.
 function(hec_configure target)

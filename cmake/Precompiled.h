@@ -1,10 +1,15 @@
-// Upstream headers that most files include.
+// Headers that most files include.
 #pragma once
+
+#include "dialects/Kernel/Kernel.h"
+#include "dialects/Poly/Poly.h"
+#include "dialects/RNS/RNS.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"

@@ -1,4 +1,4 @@
-// Upstream headers that most files of the Python module include.
+// Headers that most files of the Python module include.
 #pragma once
 
 #include "cmake/Precompiled.h"
