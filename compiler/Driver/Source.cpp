@@ -69,7 +69,7 @@ Expected<OwningOpRef<ModuleOp>> lowerCopy(ModuleOp program, Variant variant,
   return copy;
 }
 
-static Scratch scratchOf(ModuleOp lowered) {
+Scratch scratchOf(ModuleOp lowered) {
   using kernel::KernelDialect;
   auto read = [](Operation *op, StringRef name) {
     auto bytes = op->getAttrOfType<IntegerAttr>(name);

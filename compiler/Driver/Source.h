@@ -35,6 +35,9 @@ struct Scratch {
   int64_t tableBytes = 0, workspaceBytes = 0, localBytes = 0;
 };
 
+/// Of a module at the `Loops` stage.
+Scratch scratchOf(mlir::ModuleOp lowered);
+
 inline llvm::StringRef extensionOf(Variant variant) {
   return variant == Variant::Cuda ? ".cu" : ".c";
 }

@@ -181,3 +181,17 @@ def test_a_fallback_warns_at_its_line():
     with pytest.warns(hec.FallbackWarning, match="runs on GMP") as caught:
         hec.kernel(slow).ir("rns")
     assert (caught[0].filename, caught[0].lineno) == (__file__, slow.__code__.co_firstlineno + 1)
+
+
+def test_a_schedule_file(tmp_path):
+    def square(a: R):
+        return a * a
+
+    path = tmp_path / "square.schedule"
+    path.write_text("radix = 2\n")
+    chosen = hec.kernel(square, schedule=path).ir("kernel")
+    assert chosen == hec.kernel(square, schedule={"radix": 2}).ir("kernel")
+    assert chosen != hec.kernel(square).ir("kernel")
+    path.write_text("# slower\nradix = 3\n")
+    with pytest.raises(ValueError, match=r"square\.schedule:2: the schedule 'radix' cannot be '3'"):
+        hec.kernel(square, schedule=str(path))

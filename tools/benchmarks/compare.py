@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.cases import Case
-from benchmarks.host import ROOT, CommandError, compile_ahead, cpu_field, hec, note
+from benchmarks.host import CommandError, compile_ahead, cpu_field, hec, note
 from benchmarks.peers import PEERS, time_peer
 from benchmarks.tables import duration, markdown
 
@@ -39,7 +39,7 @@ def build_peers(names: Iterable[str]) -> tuple[dict[str, Path], dict[str, str]]:
 
 
 def bench_options(case: Case, program: str, options: list[str]) -> list[object]:
-    return [ROOT / program, *case.options(), *options]
+    return [program, *case.options(), *options]
 
 
 def measure(case: Case, peers: dict[str, Path], options: list[str]) -> Result:

@@ -10,12 +10,17 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-HEC = Path(os.environ.get("HEC", ROOT / "build" / "bin" / "hec"))
+HEC = Path(os.environ.get("HEC", ROOT / "build" / "bin" / "hec")).absolute()
 JOBS = len(os.sched_getaffinity(0))
 
 
 class CommandError(Exception):
     """Its message says what failed and why."""
+
+    @property
+    def reason(self) -> str:
+        """The first error that the command printed, or else all of it."""
+        return str(self).partition("error: ")[2].partition("\n")[0] or str(self)
 
 
 def note(text: str) -> None:
@@ -38,8 +43,8 @@ def run(*command: object, cwd: Path | None = None, **variables: str) -> str:
 
 
 def hec(command: str, *options: object) -> Any:
-    """What a `hec` command prints with --json."""
-    return json.loads(run(HEC, command, *options, "--json"))
+    """What a `hec` command prints with --json. Its paths start at the repository's root."""
+    return json.loads(run(HEC, command, *options, "--json", cwd=ROOT))
 
 
 def compile_ahead(commands: list[list[object]]) -> None:

@@ -82,7 +82,8 @@ def compile(
     `params` replaces a file's `param`s; a string is an expression, as after `-D`. The options are:
 
     target: one of `hec.targets`.
-    schedule: such as `{"radix": 8, "fuse": False}`. No schedule changes a result.
+    schedule: such as `{"radix": 8, "fuse": False}`, or the path of a file from `hec tune`.
+        No schedule changes a result.
     word: 32 gives rows of uint32 to each ring whose moduli all fit.
     threads: for each call. 0 takes HEC_NUM_THREADS, or else all CPUs.
     emulate: runs vector or `cuda` code on any CPU, slowly.

@@ -7,6 +7,9 @@ from numpy.typing import DTypeLike, NDArray
 
 version: str
 targets: tuple[str, ...]
+
+def read_schedule(path: bytes) -> dict[str, str]: ...
+
 standard_library: dict[str, str]
 
 class _SupportsDLPack(Protocol):

@@ -17,7 +17,7 @@ class Options(TypedDict, total=False):
     """The keywords of `hec.compile` and `hec.kernel`."""
 
     target: str
-    schedule: Mapping[str, str | int | bool]
+    schedule: Mapping[str, str | int | bool] | str | os.PathLike[str]
     word: int
     threads: int
     emulate: bool
@@ -150,9 +150,12 @@ class Program:
             raise ValueError(f"threads must be a count, or 0 for all, not {options['threads']!r}")
         if options["word"] not in (32, 64):
             raise ValueError(f"word must be 32 or 64, not {options['word']!r}")
+        settings = options["schedule"]
+        if isinstance(settings, str | os.PathLike):
+            settings = _native.read_schedule(os.fsencode(settings))
         options["schedule"] = schedule = {
             name: ("on" if value else "off") if isinstance(value, bool) else str(value)
-            for name, value in options["schedule"].items()
+            for name, value in settings.items()
         }
         self.native = _native.Program(source.ir, options["target"], schedule, options["word"] == 32)
         self._loaded: _native.Loaded | None = None

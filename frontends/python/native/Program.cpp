@@ -2,6 +2,7 @@
 
 #include "compiler/Driver/Folder.h"
 #include "compiler/Driver/Package.h"
+#include "compiler/Driver/ScheduleFile.h"
 #include "compiler/Driver/Support.h"
 #include "frontends/python/native/Gpu.h"
 
@@ -159,6 +160,9 @@ void defineProgram(py::module_ &module) {
   py::list targets;
   for (const Target &target : Target::all()) targets.append(target.name.str());
   module.attr("targets") = py::tuple(targets);
+  module.def("read_schedule", [](const std::string &path) {
+    return orRaise(readScheduleFile(path), PyExc_ValueError);
+  });
 }
 
 } // namespace hec::python

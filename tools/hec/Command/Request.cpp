@@ -22,8 +22,12 @@ struct Options {
   cl::SubCommand compile{"compile", "Write a folder of C or CUDA that builds on its own"};
   cl::SubCommand run{"run", "Build a program and run it once"};
   cl::SubCommand bench{"bench", "Time each function and each kernel"};
+  cl::SubCommand explain{"explain", "Show each kernel's choices, operations and memory traffic"};
+  cl::SubCommand tune{"tune", "Time schedules, and save the fastest"};
   cl::SubCommand primes{"primes", "List the NTT primes of a degree and a length"};
-  cl::SubCommandGroup all{&compile, &run, &bench}, running{&run, &bench}, writing{&compile, &run};
+  cl::SubCommandGroup all{&compile, &run, &bench, &explain, &tune}, running{&run, &bench, &tune},
+      selecting{&run, &bench, &explain, &tune}, writing{&compile, &run, &tune},
+      reporting{&bench, &explain, &tune};
   std::string targetHelp = describeTargets();
 
   cl::list<std::string> files{cl::Positional, cl::desc("prog.he"), cl::sub(all), cl::cat(own)};
@@ -45,14 +49,17 @@ struct Options {
                                  cl::value_desc("name=value"),
                                  cl::sub(all),
                                  cl::cat(own)};
+  cl::opt<std::string> scheduleFile{"schedule-file",
+                                    cl::desc("Read a schedule, such as one that hec tune saved"),
+                                    cl::value_desc("file"), cl::sub(all), cl::cat(own)};
   cl::opt<std::string> word{"word",
                             cl::desc("With 32, rings whose moduli all fit have rows of uint32_t"),
                             cl::value_desc("64|32"),
                             cl::init("64"),
                             cl::sub(all),
                             cl::cat(own)};
-  cl::opt<std::string> output{"output", cl::desc("The folder to write"), cl::value_desc("folder"),
-                              cl::sub(writing), cl::cat(own)};
+  cl::opt<std::string> output{"output", cl::desc("The folder to write; for tune, the file"),
+                              cl::value_desc("path"), cl::sub(writing), cl::cat(own)};
   cl::alias shortOutput{"o", cl::aliasopt(output), cl::desc("The same as --output"), cl::NotHidden};
   cl::opt<std::string> emit{"emit", cl::desc("Print the IR of a stage, and write no folder"),
                             cl::value_desc("poly|rns|kernel|loops"), cl::sub(compile),
@@ -60,9 +67,9 @@ struct Options {
 
   cl::list<std::string> functions{"function",
                                   cl::CommaSeparated,
-                                  cl::desc("Run only this export"),
+                                  cl::desc("Take only this export"),
                                   cl::value_desc("name"),
-                                  cl::sub(running),
+                                  cl::sub(selecting),
                                   cl::cat(own)};
   cl::list<std::string> inputs{"input", cl::desc("Read an argument as raw boundary words"),
                                cl::value_desc("name=file"), cl::sub(running), cl::cat(own)};
@@ -83,11 +90,20 @@ struct Options {
   cl::opt<bool> countAccesses{"count-accesses",
                               cl::desc("Count the memory accesses of each emulated CUDA kernel"),
                               cl::sub(run), cl::cat(own)};
-  cl::opt<bool> json{"json", cl::desc("Print the figures as JSON"), cl::sub(bench), cl::cat(own)};
+  cl::opt<bool> json{"json", cl::desc("Print the figures as JSON"), cl::sub(reporting),
+                     cl::cat(own)};
   cl::opt<double> seconds{"seconds", cl::desc("How long to time each function (default 1)"),
                           cl::init(1), cl::sub(bench), cl::cat(own)};
   cl::opt<bool> inPlace{"in-place", cl::desc("Write each result over an argument of its type"),
                         cl::sub(bench), cl::cat(own)};
+
+  cl::opt<double> budget{"budget", cl::desc("The seconds to search for (default 60)"), cl::init(60),
+                         cl::sub(tune), cl::cat(own)};
+  cl::list<std::string> sweep{
+      "sweep", cl::desc("Count for each value of a param; several sweeps move together"),
+      cl::value_desc("name=expr,..."), cl::sub(explain), cl::cat(own)};
+  cl::opt<std::string> plot{"plot", cl::desc("Draw the sweep"), cl::value_desc("file.svg"),
+                            cl::sub(explain), cl::cat(own)};
 
   cl::opt<uint64_t> degree{"degree", cl::desc("The primes are 1 modulo 2N"), cl::value_desc("N"),
                            cl::sub(primes), cl::cat(own)};
@@ -136,6 +152,17 @@ Error forEachSetting(const cl::list<std::string> &option,
   return Error::success();
 }
 
+Error readSchedule(const Options &given, Request &request) {
+  if (given.scheduleFile.getNumOccurrences())
+    if (Error error = readScheduleFile(given.scheduleFile).moveInto(request.settings)) return error;
+  for (const auto &[name, value] : request.settings)
+    cantFail(request.options.schedule.set(name, value));
+  return forEachSetting(given.schedule, [&](StringRef name, StringRef value) {
+    request.settings[name.str()] = value;
+    return request.options.schedule.set(name, value);
+  });
+}
+
 Error readCompileOptions(const Options &given, Request &request) {
   auto target = Target::named(given.target);
   if (!target) return target.takeError();
@@ -145,7 +172,7 @@ Error readCompileOptions(const Options &given, Request &request) {
   if (Error error = std::move(narrow).moveInto(request.narrow)) return error;
   request.output = given.output;
   if (given.output.getNumOccurrences() && request.output.empty())
-    return makeError("the name of the output folder is empty");
+    return makeError("the name of the output {0} is empty", given.tune ? "file" : "folder");
   if (given.emit.getNumOccurrences()) {
     if (!request.output.empty())
       return makeError("--emit prints to standard output and writes no folder, so leave out -o");
@@ -155,8 +182,37 @@ Error readCompileOptions(const Options &given, Request &request) {
     auto stage = choose<Stage>("emit", given.emit, stages);
     if (Error error = std::move(stage).moveInto(request.emit)) return error;
   }
-  return forEachSetting(given.schedule, [&](StringRef name, StringRef value) {
-    return request.options.schedule.set(name, value);
+  return readSchedule(given, request);
+}
+
+/// At the commas that no bracket encloses.
+std::vector<StringRef> splitExpressions(StringRef text) {
+  std::vector<StringRef> parts;
+  size_t start = 0;
+  int depth = 0;
+  for (auto [index, c] : enumerate(text)) {
+    depth += StringRef("([{").count(c) - StringRef(")]}").count(c);
+    if (c == ',' && depth == 0) parts.push_back(text.slice(std::exchange(start, index + 1), index));
+  }
+  parts.push_back(text.substr(start));
+  return parts;
+}
+
+Error readSweep(const Options &given, Request &request) {
+  request.plot = given.plot;
+  if (given.plot.getNumOccurrences() && given.sweep.empty())
+    return makeError("--plot needs --sweep");
+  if (given.plot.getNumOccurrences() && !StringRef(request.plot).ends_with_insensitive(".svg"))
+    return makeError("--plot writes SVG, so '{0}' must end in .svg", request.plot);
+  return forEachSetting(given.sweep, [&](StringRef name, StringRef list) -> Error {
+    std::vector<StringRef> values = splitExpressions(list);
+    if (request.sweep.empty()) request.sweep.resize(values.size());
+    if (values.size() != request.sweep.size())
+      return makeError("sweeps move together, but '{0}' has {1} values and the first has {2}", name,
+                       values.size(), request.sweep.size());
+    for (auto [point, value] : zip(request.sweep, values))
+      point.push_back((name + "=" + value.trim()).str());
+    return Error::success();
   });
 }
 
@@ -174,6 +230,9 @@ Error readRunOptions(const Options &given, Request &request) {
   request.seconds = given.seconds;
   if (!std::isfinite(request.seconds) || request.seconds < 0)
     return makeError("--seconds must be a finite number, and not negative");
+  request.budget = given.budget;
+  if (!std::isfinite(request.budget) || request.budget < 0)
+    return makeError("--budget must be a finite number, and not negative");
   auto fill = choose<Fill>("fill", given.fill,
                            {{"random", Fill::Random}, {"max", Fill::Max}, {"zero", Fill::Zero}});
   if (Error error = std::move(fill).moveInto(request.fill)) return error;
@@ -224,14 +283,18 @@ Expected<Request> Request::parse(int argc, const char *const *argv) {
   if (given.compile) request.action = onProgram<compileProgram>;
   if (given.run) request.action = onProgram<runProgram>;
   if (given.bench) request.action = onProgram<benchProgram>;
+  if (given.explain) request.action = explainProgram;
+  if (given.tune) request.action = onProgram<tuneProgram>;
   if (!request.action)
-    return makeError("name a command: compile, run, bench or primes; see 'hec --help'");
+    return makeError(
+        "name a command: compile, run, bench, explain, tune or primes; see 'hec --help'");
   if (given.files.size() != 1)
     return makeError("name one .he file, as in 'hec {0} prog.he'", argv[1]);
   request.file = given.files.front();
   request.commandLine = quoteCommand(ArrayRef(argv, argc).drop_front());
   if (Error error = readCompileOptions(given, request)) return error;
   if (Error error = readRunOptions(given, request)) return error;
+  if (Error error = readSweep(given, request)) return error;
   return request;
 }
 

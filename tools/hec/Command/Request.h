@@ -1,6 +1,7 @@
 // What the command line asks for.
 #pragma once
 
+#include "compiler/Driver/ScheduleFile.h"
 #include "compiler/Driver/Target.h"
 
 #include <map>
@@ -22,9 +23,11 @@ struct Request {
   std::string commandLine, file;
   std::vector<std::string> overrides;
   CompileOptions options;
+  /// What `--schedule` and `--schedule-file` set in `options`.
+  Settings settings;
   /// Whether `--word=32` is given.
   bool narrow = false;
-  /// A folder; empty if none is given.
+  /// A folder, or the file of `tune`; empty if none is given.
   std::string output;
   std::optional<Stage> emit;
 
@@ -37,7 +40,12 @@ struct Request {
   unsigned threads = 0;
   bool emulate = false, check = false, countAccesses = false, json = false;
   bool inPlace = false;
-  double seconds = 0;
+  double seconds = 0, budget = 0;
+
+  /// For each point of a sweep, more overrides.
+  std::vector<std::vector<std::string>> sweep;
+  /// An SVG file; empty if none is given.
+  std::string plot;
 
   PrimeQuery primes;
 
@@ -50,9 +58,11 @@ using ProgramAction = llvm::function_ref<llvm::Error(mlir::ModuleOp, const Reque
 /// Evaluates the request's file, and gives its `poly` IR to `action`.
 llvm::Error withProgram(const Request &request, ProgramAction action);
 
+llvm::Error explainProgram(const Request &request);
 llvm::Error listPrimes(const Request &request);
 llvm::Error compileProgram(mlir::ModuleOp program, const Request &request);
 llvm::Error runProgram(mlir::ModuleOp program, const Request &request);
+llvm::Error tuneProgram(mlir::ModuleOp program, const Request &request);
 llvm::Error benchProgram(mlir::ModuleOp program, const Request &request);
 
 } // namespace hec

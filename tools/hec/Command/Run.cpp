@@ -1,6 +1,6 @@
 // `hec run`.
 #include "compiler/Driver/Support.h"
-#include "tools/hec/Command/Workload.h"
+#include "tools/hec/Command/Results.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SHA256.h"
@@ -10,7 +10,6 @@ using namespace llvm;
 namespace hec {
 namespace {
 
-using Results = std::vector<Buffer>;
 using AccessCounts = std::vector<hec_access_counts>;
 
 Expected<Context> start(mlir::ModuleOp program, const CompileOptions &options,
@@ -41,27 +40,6 @@ void printCounts(const AccessCounts &kernels) {
                       each.sectors_written * kSectorBytes, each.sectors_read + each.sectors_written,
                       each.fewest_sectors, each.table_sectors, each.shared_accesses,
                       each.bank_conflicts, each.kernel);
-}
-
-bool handlesSecrets(const Function &function) {
-  return any_of(concat<const Parameter>(function.arguments, function.results),
-                [](const Parameter &parameter) { return parameter.secret; });
-}
-
-Error compare(const Function &function, const Results &results, const Results &expected) {
-  for (auto [result, got, wanted] : zip(function.results, results, expected)) {
-    if (got.bytes() == wanted.bytes()) continue;
-    Layout layout(result.type);
-    std::vector<uint64_t> words = layout.decode(got.bytes()),
-                          wantedWords = layout.decode(wanted.bytes());
-    auto [word, wantedWord] = std::ranges::mismatch(words, wantedWords);
-    std::string values = handlesSecrets(function)
-                             ? ""
-                             : formatv(": a word is {0:x}, not {1:x}", *word, *wantedWord).str();
-    return makeError("'{0}' differs from gmp in '{1}', first at {2}{3}", function.name, result.name,
-                     layout.describe(word - words.begin()), values);
-  }
-  return Error::success();
 }
 
 StringRef bytesOf(const Buffer &buffer) { return {buffer.bytes().data(), buffer.bytes().size()}; }
