@@ -126,5 +126,7 @@ def MapThreads : HecPass<"map-threads", "Gives tiles to a GPU's blocks, and item
                         "Run kernels with private sums in few blocks, which stride over the tiles">];
 }
 
+def ShareSteps : HecPass<"share-steps", "Makes one function of each loop that kernels repeat">;
+
 def WidenLookups : HecPass<"widen-lookups", "Fetches aligned neighbours in a table together",
     [Arith, Kernel]>;

@@ -101,6 +101,7 @@ LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, 
   if (stage >= Stage::Rns) addRnsPasses(passes, variant, schedule);
   if (stage >= Stage::Kernel) addKernelPasses(passes, variant, schedule);
   if (stage >= Stage::Loops) addLoopPasses(passes, variant, schedule);
+  if (stage >= Stage::Source && variant != Variant::Cuda) passes.addPass(createShareSteps());
   return passes.run(module);
 }
 

@@ -11,7 +11,8 @@ namespace hec {
 /// One code path of a target. The target `cpu` holds those up to `C`.
 enum class Variant : uint8_t { Avx512, Avx512Dq, Avx2, C, Gmp, Cuda, Hls };
 
-enum class Stage : uint8_t { Poly, Rns, Kernel, Loops };
+/// `Source` is the loops as they are printed, and has no name of its own.
+enum class Stage : uint8_t { Poly, Rns, Kernel, Loops, Source };
 inline constexpr std::array<llvm::StringLiteral, 4> kStageNames = {"poly", "rns", "kernel",
                                                                    "loops"};
 

@@ -107,26 +107,30 @@ private:
   }
 
   /// A cluster whose first consumer can take it waits for that one, so that its result stays local.
+  /// Along rows it also joins several first consumers, such as the two halves of a ciphertext.
   void sinkIntoConsumers() {
     auto latestFirst = llvm::to_vector(llvm::seq<unsigned>(clusters.size()));
     llvm::stable_sort(latestFirst, [&](unsigned a, unsigned b) { return levels[a] > levels[b]; });
     for (unsigned id : latestFirst) {
-      std::optional<unsigned> first;
-      bool alone = false;
+      SetVector<unsigned> firsts;
+      bool shares = false;
       for (Operation *op : clusters[id])
         for (Operation *user : op->getUsers()) {
           unsigned other = owners[numbers[user]];
-          if (other == id) continue;
-          if (!first || levels[other] < levels[*first]) {
-            first = other;
-            alone = canShare(op, user);
-          } else if (levels[other] == levels[*first]) {
-            alone &= other == *first && canShare(op, user);
+          if (other == id || (!firsts.empty() && levels[other] > levels[firsts[0]])) continue;
+          if (firsts.empty() || levels[other] < levels[firsts[0]]) {
+            firsts.clear();
+            shares = true;
           }
+          firsts.insert(other);
+          shares &= canShare(op, user);
         }
-      if (!first || !alone) continue;
-      for (Operation *op : clusters[id]) owners[numbers[op]] = *first;
-      clusters[*first].append(std::exchange(clusters[id], {}));
+      if (!shares || (firsts.size() > 1 && !runsByResidue(clusters[id].front()))) continue;
+      firsts.insert(id);
+      for (unsigned other : firsts.getArrayRef().drop_front()) {
+        for (Operation *op : clusters[other]) owners[numbers[op]] = firsts[0];
+        clusters[firsts[0]].append(std::exchange(clusters[other], {}));
+      }
     }
   }
 

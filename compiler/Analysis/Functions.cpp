@@ -44,7 +44,8 @@ bool hasSecrets(func::FuncOp function) {
 SmallVector<func::FuncOp> hostFunctions(ModuleOp module) {
   return llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
     return !function.isExternal() && !function->hasAttr(poly::PolyDialect::kBigint) &&
-           !function->hasAttr(kernel::KernelDialect::kTasks);
+           !function->hasAttr(kernel::KernelDialect::kTasks) &&
+           !function->hasAttr(kernel::KernelDialect::kStepRole);
   });
 }
 

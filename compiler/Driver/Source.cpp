@@ -84,7 +84,7 @@ Scratch scratchOf(ModuleOp lowered) {
 
 Expected<Source> Source::generate(ModuleOp program, Variant variant, const Schedule &schedule,
                                   StringRef symbol, Remarks &remarks) {
-  auto lowered = lowerCopy(program, variant, schedule, Stage::Loops, remarks);
+  auto lowered = lowerCopy(program, variant, schedule, Stage::Source, remarks);
   if (!lowered) return lowered.takeError();
   std::map<std::string, std::string> data = moveDataToFiles(**lowered);
   std::string text;

@@ -265,9 +265,11 @@ std::string BodyPrinter::statementFor(Operation *operation) {
       })
       .Case([&](memref::PrefetchOp op) { return call("hec_prefetch", op.getOperands()); })
       .Case([&](func::CallOp op) {
-        bool external =
-            SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, op.getCalleeAttr()).isExternal();
-        std::string code = identifier(external ? "" : "run_", op.getCallee()) + "(context";
+        auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, op.getCalleeAttr());
+        if (callee->hasAttr(kernel::KernelDialect::kStepRole))
+          return call(identifier("kernel_", op.getCallee()), op.getOperands());
+        std::string code =
+            identifier(callee.isExternal() ? "" : "run_", op.getCallee()) + "(context";
         for (Value argument : op.getOperands()) code += ", " + text(argument);
         return code + ")";
       })

@@ -39,6 +39,9 @@ public:
     if (needsBigint(module)) os << "#include \"bigint/bigint.h\"\n";
     os << "\n";
     for (auto global : module.getOps<memref::GlobalOp>()) printData(global);
+    for (auto function : module.getOps<func::FuncOp>())
+      if (function->hasAttr(KernelDialect::kStepRole) && failed(printSharedStep(function)))
+        return failure();
     for (func::FuncOp kernel : kernelsOf(module))
       if (failed(printKernel(kernel))) return failure();
     for (auto function : module.getOps<func::FuncOp>())
@@ -69,6 +72,16 @@ private:
     else
       os << spellWords(global);
     os << "};\n";
+  }
+
+  LogicalResult printSharedStep(func::FuncOp function) {
+    BodyPrinter body(os, kernels, cuda);
+    auto parameters = llvm::map_to_vector(function.getArguments(),
+                                          [&](Value argument) { return body.declare(argument); });
+    os << "\n__attribute__((noinline)) static void " << identifier("kernel_", function.getName())
+       << "(" << llvm::join(parameters, ", ");
+    Scope scope(os, ") {\n", "}\n");
+    return body.print(function.front());
   }
 
   LogicalResult printKernel(func::FuncOp kernel) {

@@ -21,7 +21,10 @@ void runInOrder(scf::ParallelOp parallel) {
   for (auto [index, first, last, step] :
        llvm::zip(parallel.getInductionVars(), parallel.getLowerBound(), parallel.getUpperBound(),
                  parallel.getStep())) {
-    if (getConstantIntValue(last) == 1) {
+    // A step keeps a loop, by which `share-steps` finds it.
+    const bool isOnlyLoop = role && index == parallel.getInductionVars().back() &&
+                            parallel.getBody()->getOps<scf::ForOp>().empty();
+    if (getConstantIntValue(last) == 1 && !isOnlyLoop) {
       index.replaceAllUsesWith(first);
       continue;
     }

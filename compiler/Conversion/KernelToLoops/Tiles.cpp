@@ -80,8 +80,8 @@ Bits tileBitsOfBlock(const Machine &machine, ArrayRef<kernel::Step> maps) {
     }
   low = std::min(low, high);
   const unsigned threadBits = machine.laneBits() + llvm::Log2_32(machine.warps);
-  if (auto first = cast<kernel::MapOp>(*maps.front());
-      first->hasAttr(kernel::KernelDialect::kLoops)) {
+  if (auto first = dyn_cast<kernel::MapOp>(*maps.front());
+      first && first->hasAttr(kernel::KernelDialect::kLoops)) {
     // The threads follow the plan's order.
     Bits bits = bitsBetween(low, high);
     for (unsigned bit : itemBitsOf(machine, first, bitsBetween(0, indexBits)))

@@ -76,6 +76,13 @@ Scaled Lowering::inAnyForm(Value value, ResiduesType type) {
 Scaled Lowering::compute(Value value, ResiduesType type) {
   Terms terms = flatten(value, type.getBasis());
   if (terms.size() == 1 && terms[0].first == value) return residuesOfLeaf(value, type);
+  // A conversion whose factor vanishes on some rows, as a gadget's does, is spared them.
+  for (const auto &[leaf, factor] : terms) {
+    auto vanishes = [&](uint64_t modulus) { return factor.get_num() % modulus == 0; };
+    if (isLift(leaf.getDefiningOp()) && llvm::any_of(type.getBasis().getModuli(), vanishes))
+      return inPieces(value, type,
+                      [&](uint64_t p, uint64_t q) { return vanishes(p) == vanishes(q); });
+  }
   return residuesOfSum(terms, type);
 }
 
