@@ -32,6 +32,10 @@ def PlaceAutomorphisms : HecPass<"place-automorphisms",
 def LiftRings : HecPass<"lift-rings",
     "Rewrites arithmetic in rings with no NTT as arithmetic on integer polynomials">;
 
+def LiftSums : HecPass<"lift-sums",
+    "Has a loop sum its products in the auxiliary primes, where its ring has no NTT",
+    ["::hec::rns::RNSDialect"]>;
+
 def ChooseLoopForms : HecPass<"choose-loop-forms",
     "Decides which values enter and leave a loop's body in NTT form", ["::hec::rns::RNSDialect"]> {
   let options = [Option<"oracle", "oracle", "bool", "false", "Keep to the forms of the boundary">];

@@ -24,6 +24,7 @@ void addRnsPasses(PassManager &passes, Variant variant, const Schedule &schedule
   if (variant != Variant::Gmp) passes.addPass(createVerifySecrets());
   passes.addPass(createPlaceAutomorphisms());
   passes.addPass(createLiftRings());
+  passes.addPass(createLiftSums());
   if (!traditional) passes.addPass(createExpandDivisions());
   passes.addPass(createCSEPass());
   if (variant != Variant::Gmp) passes.addPass(createChooseLoopForms());

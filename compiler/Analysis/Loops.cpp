@@ -25,6 +25,21 @@ void eraseUnusedBodies(ModuleOp module) {
     if (!used.contains(function)) function.erase();
 }
 
+bool isPartialSum(Value value) {
+  return value.getDefiningOp<poly::AddOp>() && value.hasOneUse() &&
+         isa<poly::AddOp>(*value.user_begin());
+}
+
+SmallVector<Value> termsOf(poly::AddOp sum) {
+  SmallVector<Value> terms, pending = {sum.getRhs(), sum.getLhs()};
+  while (!pending.empty())
+    if (Value value = pending.pop_back_val(); isPartialSum(value))
+      llvm::append_range(pending, llvm::reverse(value.getDefiningOp()->getOperands()));
+    else
+      terms.push_back(value);
+  return terms;
+}
+
 poly::ElementType ringToHold(MLIRContext *context, int64_t degree, const Interval &range) {
   auto modulus = poly::BigAttr::get(context, powerOfTwo(bitLength(range.magnitude()) + 1));
   return poly::ElementType::get(context, degree, modulus, {});

@@ -16,6 +16,12 @@ mlir::func::FuncOp createLoopBody(mlir::Location loc, llvm::StringRef name);
 /// Erases the bodies that no loop of an export or a preparer leads to.
 void eraseUnusedBodies(mlir::ModuleOp module);
 
+/// Whether a value is a sum that only one further sum reads.
+bool isPartialSum(mlir::Value value);
+
+/// The terms of a sum and of its partial sums, from left to right.
+llvm::SmallVector<mlir::Value> termsOf(poly::AddOp sum);
+
 /// An integer polynomial has no layout, so in memory it is an element of this ring.
 poly::ElementType ringToHold(mlir::MLIRContext *context, int64_t degree, const Interval &range);
 

@@ -3,9 +3,9 @@
 // for as long as it lives. A loop's body is planned in its place, inside an `scf.for`.
 
 #include "compiler/Analysis/Loops.h"
+#include "compiler/Conversion/Sizes.h"
 #include "compiler/Conversion/TablePlanner.h"
 #include "compiler/Passes.h"
-#include "compiler/Targets/Layouts.h"
 
 using namespace mlir;
 
@@ -17,44 +17,6 @@ namespace {
 
 using kernel::KernelDialect;
 using rns::RNSDialect;
-
-int64_t rowBytes(Operation *scope, kernel::ArrayType type) {
-  return pitchOf(Machine::of(scope, type.getDegree()), type) * type.getWordBytes();
-}
-
-int64_t bytesOf(Value value);
-
-/// From what one step of a loop gives for a result to what the next does.
-int64_t stepBytes(poly::LoopOp loop, unsigned number) {
-  Value given = calleeOf(loop).front().getTerminator()->getOperand(number);
-  const bool atBoundary = !isa<RNSDialect>(poly::itemTypeOf(given.getType()).getDialect());
-  return atBoundary && !loop.carries(number) ? bytesOf(given) : alignToLine(bytesOf(given));
-}
-
-int64_t bytesOf(Value value) {
-  if (auto loop = value.getDefiningOp<poly::LoopOp>();
-      loop && isa<RNSDialect>(poly::itemTypeOf(value.getType()).getDialect())) {
-    const unsigned number = cast<OpResult>(value).getResultNumber();
-    return stepBytes(loop, number) * (loop.carries(number) ? 1 : loop.getCountAttr().getInt());
-  }
-  if (auto launch = value.getDefiningOp<kernel::LaunchOp>())
-    return launch.getRows()[cast<OpResult>(value).getResultNumber()] *
-           rowBytes(launch, cast<kernel::ArrayType>(value.getType()));
-  if (auto publish = value.getDefiningOp<kernel::PublishOp>()) return bytesOf(publish.getInput());
-  if (auto concat = value.getDefiningOp<kernel::ConcatOp>())
-    return llvm::sum_of(llvm::map_range(concat.getParts(), bytesOf));
-  return poly::boundaryBytes(value.getType());
-}
-
-bool isCarried(Value value) {
-  auto loop = value.getDefiningOp<poly::LoopOp>();
-  return loop && loop.carries(cast<OpResult>(value).getResultNumber());
-}
-
-/// A step of a loop reads what it carries from one half of its room, and writes the other.
-int64_t roomFor(Value value) {
-  return isCarried(value) ? 2 * alignToLine(bytesOf(value)) : bytesOf(value);
-}
 
 /// First fit.
 class Workspace {
@@ -218,8 +180,7 @@ private:
         ArrayRef<int64_t> bounds = ArrayRef(keys.at(slot[0])).slice(slot[1], 2);
         parts[argument] = {slot[0] == kConstantGroup ? allTables() : prepared.at(slot[0]),
                            bounds[0]};
-        if (isa<RNSDialect>(poly::itemTypeOf(argument.getType()).getDialect()))
-          sizes[argument] = bounds[1] - bounds[0];
+        if (!hasBoundaryLayout(argument)) sizes[argument] = bounds[1] - bounds[0];
       }
   }
 
@@ -256,10 +217,11 @@ private:
         alias(view, view.getInput(),
               static_cast<int64_t>(view.getFirst()) * rowBytes(view, view.getType()));
       if (auto amount = dyn_cast<kernel::AmountOp>(op)) alias(amount, amount.getInput(), 0);
-      if (auto item = dyn_cast<poly::ExtractOp>(op))
-        alias(item, item.getArray(),
-              static_cast<int64_t>(item.getIndex()) *
-                  poly::boundaryBytes(poly::itemTypeOf(item.getType())));
+      if (auto run = dyn_cast<poly::ExtractOp>(op)) {
+        const int64_t bytes = sizeOf(run.getArray()) / run.getArray().getType().getSize();
+        alias(run, run.getArray(), run.getIndexAttr().getInt() * bytes);
+        sizes[run] = bytes * poly::itemCountOf(run.getType());
+      }
       for (Value value :
            llvm::concat<Value>(ValueRange(op.getOperands()), ValueRange(op.getResults())))
         lastUse[parts.at(value).owner] = &op;

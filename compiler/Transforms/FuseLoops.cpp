@@ -12,21 +12,6 @@ namespace hec {
 
 namespace {
 
-bool isPartialSum(Value value) {
-  return value.getDefiningOp<poly::AddOp>() && value.hasOneUse() &&
-         isa<poly::AddOp>(*value.user_begin());
-}
-
-SmallVector<Value> termsOf(poly::AddOp sum) {
-  SmallVector<Value> terms, pending = {sum.getRhs(), sum.getLhs()};
-  while (!pending.empty())
-    if (Value value = pending.pop_back_val(); isPartialSum(value))
-      llvm::append_range(pending, llvm::reverse(value.getDefiningOp()->getOperands()));
-    else
-      terms.push_back(value);
-  return terms;
-}
-
 /// The item of a loop's array that a term is, or holds as an integer polynomial.
 poly::ExtractOp mappedItemOf(Value term) {
   if (auto held = term.getDefiningOp<poly::CenteredOp>();

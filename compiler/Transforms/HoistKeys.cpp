@@ -5,6 +5,7 @@
 #include "compiler/Analysis/Loops.h"
 #include "compiler/Passes.h"
 #include "compiler/Transforms/LoopEditor.h"
+#include "compiler/Transforms/PreparedArrays.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
@@ -21,30 +22,6 @@ namespace {
 using rns::ResiduesType;
 using rns::RNSDialect;
 
-/// Makes the users of `narrow` select their rows from `wide`, which may be the same argument with
-/// a new type. A loop's body selects for itself, so that nothing is copied.
-void replaceWithWider(Value narrow, Type type, BlockArgument wide) {
-  if (type == wide.getType()) return narrow.replaceAllUsesWith(wide);
-  OpBuilder builder = OpBuilder::atBlockBegin(wide.getOwner());
-  Value selected;
-  for (OpOperand *use : llvm::to_vector(llvm::make_pointer_range(narrow.getUses()))) {
-    auto loop = dyn_cast<poly::LoopOp>(use->getOwner());
-    if (!loop || loop.carries(use->getOperandNumber())) {
-      if (!selected) selected = rns::SelectOp::create(builder, narrow.getLoc(), type, wide);
-      use->set(selected);
-      continue;
-    }
-    use->set(wide);
-    func::FuncOp body = calleeOf(loop);
-    BlockArgument argument = body.getArgument(use->getOperandNumber());
-    Type old = argument.getType(), item = poly::itemTypeOf(wide.getType());
-    argument.setType(isa<poly::ArrayType>(old) ? poly::repeated(item, poly::itemCountOf(old))
-                                               : item);
-    body.setType(builder.getFunctionType(body.front().getArgumentTypes(), body.getResultTypes()));
-    replaceWithWider(argument, old, argument);
-  }
-}
-
 class Preparer {
 public:
   Preparer(func::FuncOp function, SymbolTable &symbols)
@@ -57,6 +34,7 @@ public:
   }
 
   void finish() {
+    lengthenLoops(function);
     share(/*widens=*/true);
     SmallVector<Value> computed = exit()->getOperands();
     SetVector<Value> stored(computed.begin(), computed.end());
@@ -86,9 +64,7 @@ private:
       });
     });
     for (auto loop : llvm::to_vector(function.getOps<poly::LoopOp>())) {
-      const bool isStored = loop.getInitial().empty() &&
-                            llvm::all_of(loop->getUsers(), llvm::IsaPred<func::ReturnOp>);
-      Preparer(calleeOf(loop), symbols).share(widens && isStored);
+      Preparer(calleeOf(loop), symbols).share(widens && isOnlyStored(loop));
       LoopEditor(loop).commit();
     }
     if (widens) widen();
@@ -175,7 +151,7 @@ private:
                                 attributes.getDictionary(user.getContext()), demand.getLoc());
       argument = user.getArguments().back();
     }
-    replaceWithWider(demand, demand.getType(), cast<BlockArgument>(argument));
+    replaceWithPrepared(demand, cast<BlockArgument>(argument));
   }
 
   func::FuncOp function;

@@ -38,7 +38,9 @@ public:
   /// Takes over the work of a later loop, as `fuseLoops` describes.
   void absorb(poly::LoopOp later);
 
-  /// Builds the new loop, without what is unused or repeated. Null if nothing is left.
+  /// Builds the new loop, without what is unused or repeated. Null if nothing is left. The body's
+  /// results lose their `poly.ntt` marks, so edit a loop before those are chosen or after they have
+  /// served.
   poly::LoopOp commit();
 
   llvm::SmallVector<Carried, 2> carried;

@@ -113,6 +113,8 @@ private:
       if (isPrepared(outer.getType()) || isa<ArrayType>(outer.getType())) return;
       atBoundary.mark(outer);
       inNaturalOrder.mark(outer);
+    } else if (auto run = dyn_cast<poly::ExtractOp>(op)) {
+      link(run.getArray(), run);
     } else if (auto loop = dyn_cast<poly::LoopOp>(op)) {
       linkLoop(loop);
     } else if (auto concat = dyn_cast<kernel::ConcatOp>(op)) {

@@ -42,9 +42,7 @@ export fn torus(ts: [T; 5], ks: key [T; 5]) -> T { return dot(ts, ks) }
 export fn levels[l in [1, 2]](xs: ntt [Ring(64, R.moduli[:l]); 2 * l], k: key [R; 4]) {
   return sum(map(fn(x, y) { return x * x.ring(y) }, xs, k[:2 * l]))
 }
-"""
 
-ROTATION = """
 export fn rotate(acc: [T; 2], steps: [int; 3], rows: key [[[T; 2]; 2]; 3]) -> [T; 2] {
   return fold(fn(acc, k, key_rows) {
     let digits = [round_div(centered(shift(c, k) - c), 2**24) for c in acc]
@@ -62,7 +60,7 @@ def elements(count, q, n=N):
 
 
 def test_loops_mean_what_plain_integers_give(source):
-    program = Program(source(LOOPS + ROTATION))
+    program = Program(source(LOOPS))
 
     def run(function, **operands):
         return program.run(function, operands, "--target=gmp")
@@ -102,7 +100,7 @@ def test_targets_match_gmp(source, options):
     path = source(LOOPS)
     for fill in ["random", "max"]:
         done = hec("run", path, *options, "--check", f"--fill={fill}")
-        assert done.stdout.count("matches gmp") == 7
+        assert done.stdout.count("matches gmp") == 8
         assert done.stderr == ""
 
 
