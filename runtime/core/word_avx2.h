@@ -41,7 +41,7 @@ HEC_INLINE hec_vec32 hec_vec32_min(hec_vec32 a, hec_vec32 b) {
   return (hec_vec32)_mm256_min_epu32((__m256i)a, (__m256i)b);
 }
 
-HEC_INLINE hec_vec hec_vec_mul_halves64(hec_vec a, hec_vec b) {
+HEC_INLINE hec_vec hec_vec_mul_even(hec_vec a, hec_vec b) {
   return (hec_vec)_mm256_mul_epu32((__m256i)a, (__m256i)b);
 }
 
@@ -61,5 +61,13 @@ HEC_INLINE bool hec_vec_any_above64(hec_vec x, hec_vec bound) {
 
 #include "core/word_floats.h"
 #include "core/word_narrow.h"
+
+#ifndef HEC_EMULATED
+// One multiplication of 32-bit lanes gives both middle terms.
+HEC_INLINE hec_vec hec_vec_mul_lo64(hec_vec sum, hec_vec a, hec_vec b) {
+  hec_vec middle = (hec_vec)((hec_vec32)a * (hec_vec32)_mm256_shuffle_epi32((__m256i)b, 0xb1));
+  return sum + hec_vec_mul_halves64(a, b) + ((middle + (middle >> 32)) << 32);
+}
+#endif
 
 #endif

@@ -40,9 +40,11 @@ HEC_INLINE hec_vec32 hec_vec32_min(hec_vec32 a, hec_vec32 b) {
   return (hec_vec32)_mm512_min_epu32((__m512i)a, (__m512i)b);
 }
 
-HEC_INLINE hec_vec hec_vec_mul_halves64(hec_vec a, hec_vec b) {
+HEC_INLINE hec_vec hec_vec_mul_even(hec_vec a, hec_vec b) {
   return (hec_vec)_mm512_mul_epu32((__m512i)a, (__m512i)b);
 }
+
+HEC_INLINE hec_vec hec_vec_mul_lo64(hec_vec sum, hec_vec a, hec_vec b) { return sum + a * b; }
 
 HEC_INLINE hec_vec hec_vec_sub_if_above64(hec_vec x, hec_vec bound) {
   return (hec_vec)_mm512_min_epu64((__m512i)x, (__m512i)(x - bound));

@@ -29,8 +29,8 @@ HEC_INLINE hec_vec32_sums HEC_NARROW(widen32)(hec_vec32 x) {
 }
 
 HEC_INLINE hec_vec32_sums HEC_NARROW(mac32)(hec_vec32_sums sum, hec_vec32 a, hec_vec32 b) {
-  return (hec_vec32_sums){sum.even + hec_vec_mul_halves64((hec_vec)a, (hec_vec)b),
-                          sum.odd + hec_vec_mul_halves64(hec_vec32_odd(a), hec_vec32_odd(b))};
+  return (hec_vec32_sums){sum.even + hec_vec_mul_even((hec_vec)a, (hec_vec)b),
+                          sum.odd + hec_vec_mul_even(hec_vec32_odd(a), hec_vec32_odd(b))};
 }
 
 HEC_INLINE hec_vec32_sums HEC_NARROW(wide_add32)(hec_vec32_sums a, hec_vec32_sums b) {
@@ -71,7 +71,7 @@ typedef hec_vec hec_vec32x8_wide32;
 HEC_INLINE hec_vec hec_vec32x8_widen32(hec_vec32x8 x) { return hec_vec_extend(x); }
 
 HEC_INLINE hec_vec hec_vec32x8_mac32(hec_vec sum, hec_vec32x8 a, hec_vec32x8 b) {
-  return sum + hec_vec_mul_halves64(hec_vec_extend(a), hec_vec_extend(b));
+  return sum + hec_vec_mul_even(hec_vec_extend(a), hec_vec_extend(b));
 }
 
 HEC_INLINE hec_vec hec_vec32x8_wide_add32(hec_vec a, hec_vec b) { return a + b; }

@@ -42,9 +42,11 @@ HEC_TWIN hec_vec32 hec_vec32_min(hec_vec32 a, hec_vec32 b) {
   return b ^ ((a ^ b) & (hec_vec32)(a < b));
 }
 
-HEC_TWIN hec_vec hec_vec_mul_halves64(hec_vec a, hec_vec b) {
+HEC_TWIN hec_vec hec_vec_mul_even(hec_vec a, hec_vec b) {
   return (a & UINT32_MAX) * (b & UINT32_MAX);
 }
+
+HEC_TWIN hec_vec hec_vec_mul_lo64(hec_vec sum, hec_vec a, hec_vec b) { return sum + a * b; }
 
 HEC_TWIN hec_vec hec_vec_sub_if_above64(hec_vec x, hec_vec bound) {
   return x - (bound & (hec_vec)(x >= bound));

@@ -32,7 +32,15 @@ HEC_INLINE hec_vec_wide52 hec_vec_wide_shift52(hec_vec_wide52 x, int bits) {
 
 // The full multiplier, for moduli over 50 bits.
 
-HEC_INLINE hec_vec hec_vec_mul_lo64(hec_vec sum, hec_vec a, hec_vec b) { return sum + a * b; }
+// Given the intrinsic, clang makes whole products of the pieces again, some in scalar registers.
+HEC_INLINE hec_vec hec_vec_mul_halves64(hec_vec a, hec_vec b) {
+#ifdef HEC_EMULATED
+  return hec_vec_mul_even(a, b);
+#else
+  __asm__("vpmuludq {%2, %1, %0|%0, %1, %2}" : "=v"(a) : "v"(a), "v"(b));
+  return a;
+#endif
+}
 
 HEC_INLINE hec_vec_wide64 hec_vec_product64(hec_vec a, hec_vec b) {
   hec_vec low = hec_vec_mul_halves64(a, b);

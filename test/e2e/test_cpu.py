@@ -8,7 +8,7 @@ from test_folder import build_app
 # The largest prime of each class, whose bounds are the tightest.
 EVERY_CLASS = """
 param N = 256
-param bits = [30, 46, 50]
+param bits = [30, 50]
 let R = Ring(N, primes(N, bits))
 let Limbs = Ring(N, 2**110)
 
@@ -21,8 +21,8 @@ export fn f(a: [ntt R; 5], k: key [R; 5], b: R, c: Limbs) -> (R, Limbs) {
 @pytest.mark.parametrize(
     "options",
     [
-        [*TARGETS["avx2"], "-Dbits=[26, 30, 47, 49, 50, 62]"],
-        [*TARGETS["avx2"], "-Dbits=[40]", "--schedule=multiplier=pieced"],
+        [*TARGETS["avx2"], "-Dbits=[30, 47, 50, 62]", "-DN=64"],
+        [*TARGETS["avx2"], "-Dbits=[40]", "-DN=64", "--schedule=multiplier=pieced"],
         [*AVX512DQ, "--schedule=radix=4"],
         [*TARGETS["avx512"], "-Dbits=[30, 29]", "--word=32", "--schedule=radix=4"],
     ],

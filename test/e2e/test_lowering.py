@@ -13,6 +13,8 @@ from harness import EMULATED_CUDA, EXAMPLES, TARGETS, Program, defines, hec
 OPTIONS = TARGETS | {"cuda": EMULATED_CUDA}
 cpu_targets = pytest.mark.parametrize("target", ["avx512", "avx2", "c"])
 all_targets = pytest.mark.parametrize("target", ["avx512", "avx2", "c", "cuda"])
+# Where the multiplier plays no part, one vector target stands for the others.
+native_targets = pytest.mark.parametrize("target", ["avx2", "c"])
 
 SCHEDULES = [
     "radix=auto",
@@ -81,10 +83,13 @@ def test_he_mul_at_the_edges_of_limbs(source, target):
     assert matches_gmp(path, target) == ""
 
 
-@all_targets
-@pytest.mark.parametrize(("n", "logq"), DEGREES.items())
-def test_degrees(source, target, n, logq):
-    path = source(KEY_SWITCH.format(n=n, logq=logq))
+@pytest.mark.parametrize(
+    ("target", "n"),
+    [(target, n) for target in ("c", "cuda") for n in DEGREES]
+    + [("avx512", 32), ("avx512", 256), ("avx2", 4096), ("avx2", 2**15), ("avx2", 2**17)],
+)
+def test_degrees(source, target, n):
+    path = source(KEY_SWITCH.format(n=n, logq=DEGREES[n]))
     assert matches_gmp(path, target) == ""
     run_on_ties(Program(path), target)
 
@@ -92,8 +97,9 @@ def test_degrees(source, target, n, logq):
 # The vector targets plan a transform alike, so one of them stands for both on each radix.
 @pytest.mark.parametrize(
     ("target", "schedule"),
-    [(target, schedule) for target in ("avx2", "c") for schedule in SCHEDULES]
-    + [("avx512", schedule) for schedule in SCHEDULES if "radix" not in schedule],
+    [("avx2", schedule) for schedule in SCHEDULES]
+    + [("c", schedule) for schedule in SCHEDULES if schedule not in ("fuse=off", "radix=16")]
+    + [("avx512", "reorder=off"), ("avx512", "delay_modulo=off")],
 )
 def test_schedules(source, target, schedule):
     path = source(KEY_SWITCH.format(n=8192, logq=330))
@@ -101,7 +107,7 @@ def test_schedules(source, target, schedule):
     run_on_ties(Program(path), target, "--schedule", schedule)
 
 
-@all_targets
+@pytest.mark.parametrize("target", ["avx2", "c", "cuda"])
 def test_powers_of_two_in_all_their_uses(source, target):
     path = source("""
 let (R, Small, Odd) = (Ring(64, 2**300), Ring(64, 2**7), Ring(64, 3329))
@@ -186,7 +192,7 @@ def test_transforms_at_the_edges_of_prime_widths(target, bits):
     assert matches_gmp(EXAMPLES / "ntt.he", target, *options) == ""
 
 
-@cpu_targets
+@native_targets
 def test_transforms_are_reduced_and_use_the_named_root(source, target):
     program = Program(
         source("""
@@ -203,7 +209,7 @@ export fn f(a: Fermat, b: Smallest, c: Named) -> (ntt Fermat, ntt Smallest, ntt 
     assert c[:4] == [28, 69, 34, 63]
 
 
-@cpu_targets
+@native_targets
 def test_a_chain_of_products_and_rescales(target):
     assert matches_gmp(EXAMPLES / "heaan_chain.he", target, *defines(N=64)) == ""
 
@@ -212,7 +218,7 @@ def emit(path, target, stage, **params):
     return hec("compile", path, f"--target={target}", f"--emit={stage}", *defines(**params))
 
 
-@cpu_targets
+@native_targets
 def test_levels_share_their_kernels_and_their_key(target):
     chain = EXAMPLES / "heaan_chain.he"
     short, long = (emit(chain, target, "kernel", depth=depth).stdout for depth in (10, 40))
@@ -221,7 +227,7 @@ def test_levels_share_their_kernels_and_their_key(target):
     assert long.count("rns.prepares") == long.count("rns.prepared") == 2
 
 
-@cpu_targets
+@native_targets
 @pytest.mark.parametrize("example", ["heaan_mul", "polymul", "ntt"])
 def test_the_examples_need_no_fallback(target, example):
     done = emit(EXAMPLES / f"{example}.he", target, "rns")

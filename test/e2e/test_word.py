@@ -174,5 +174,5 @@ def test_c_caller(source, tmp_path, target):
     header = (tmp_path / "prog" / "prog.h").read_text()
     assert f"uint32_t[1][{N}] in R0" in header and f"uint64_t[1][{N}] in R1" in header
     source(CALLER, "main.c")
-    build_app(tmp_path, "main.c", ["prog"], "-DHEC_EMULATE_AVX512=ON")
+    build_app(tmp_path, "main.c", ["prog"], "-DHEC_EMULATE_AVX512=ON", "-DHEC_EMULATE_AVX2=ON")
     execute(tmp_path / "build" / "app")

@@ -41,6 +41,9 @@ public:
   Value word(uint64_t value) { return wordConstant(*this, type, value); }
 
 protected:
+  /// The largest bound that conditional subtractions reduce faster than two multiplications do.
+  virtual unsigned mostSubtracted() const { return hasSpareBits() ? 4 : 8; }
+
   Value add(Value a, Value b) { return mlir::arith::AddIOp::create(*this, a, b); }
   Value sub(Value a, Value b) { return mlir::arith::SubIOp::create(*this, a, b); }
   Value shiftRight(Value a, Value bits) { return mlir::arith::ShRUIOp::create(*this, a, bits); }
@@ -74,6 +77,10 @@ class PiecedExpander : public UnfusedExpander {
 public:
   using UnfusedExpander::UnfusedExpander;
   Value expandMulFixed(mod::MulFixedOp op, Value sum) override;
+
+protected:
+  /// Six subtractions are still cheaper than two such products.
+  unsigned mostSubtracted() const override { return 128; }
 };
 
 } // namespace hec::expand_modular

@@ -16,15 +16,7 @@ Value PiecedExpander::expandMulFixed(mod::MulFixedOp op, Value sum) {
   Value first = upper(times(upper(x), companion)), second = upper(times(x, upper(companion)));
   Value quotient = add(times(upper(x), upper(companion)), add(first, second));
 
-  // The two low products share one shift of their middle terms.
-  auto middle = [&](Value a, Value b) {
-    Value left = times(upper(a), b);
-    return add(left, times(a, upper(b)));
-  };
-  Value kept = middle(x, op.getFactor()), taken = middle(quotient, multiple(1));
-  Value product =
-      add(times(x, op.getFactor()), arith::ShLIOp::create(*this, sub(kept, taken), half));
-  Value belowFour = sub(product, times(quotient, multiple(1)));
+  Value belowFour = low(low(word(0), x, op.getFactor()), quotient, negated());
   return createOrFold<arith::AddIOp>(mod::SubIfAboveOp::create(*this, belowFour, multiple(2)), sum);
 }
 

@@ -24,8 +24,7 @@ Value Expander::expandHalve(mod::HalveOp op) {
 Value Expander::expandReduce(mod::ReduceOp op) {
   Value x = op.getInput();
   unsigned bound = llvm::bit_ceil(op.getFrom());
-  // Each subtraction halves the bound; past a few, two multiplications are cheaper.
-  if (bound > (hasSpareBits() ? 4 : 8)) {
+  if (bound > mostSubtracted()) {
     x = low(x, high(word(0), x, modulus.getReciprocal()), negated());
     bound = 2;
   }
