@@ -6,15 +6,16 @@ if(NOT Python_FOUND OR NOT HEC_SODIUM)
 endif()
 find_package(pybind11 CONFIG REQUIRED)
 
-add_library(hecSamplers STATIC ${PROJECT_SOURCE_DIR}/runtime/keys/sample.c)
-target_link_libraries(hecSamplers PUBLIC hecHostRuntime ${HEC_SODIUM})
+add_library(hecKeys STATIC ${PROJECT_SOURCE_DIR}/runtime/keys/sample.c
+                           ${PROJECT_SOURCE_DIR}/runtime/keys/encode.c)
+target_link_libraries(hecKeys PUBLIC hecHostRuntime ${HEC_SODIUM})
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 Python_add_library(hecPython MODULE WITH_SOABI ${sources})
 set_target_properties(hecPython PROPERTIES OUTPUT_NAME _native)
 add_dependencies(hecPython hecGenerated)
 target_precompile_headers(hecPython PRIVATE native/Precompiled.h)
-target_link_libraries(hecPython PRIVATE hecDriver hecFrontends hecSamplers MLIRParser
+target_link_libraries(hecPython PRIVATE hecDriver hecFrontends hecKeys MLIRParser
                                         pybind11::headers)
 # Calls and conversions are quick in every build type.
 target_compile_options(hecPython PRIVATE -O2)

@@ -281,3 +281,36 @@ hec_status hec_decode(const hec_encoder *encoder, const uint64_t *plaintext, siz
   discard(encoder, points);
   return status;
 }
+
+// The NTT's first half is in the order of the FFT, and its second half mirrors that.
+static size_t ntt_position(const hec_encoder *encoder, size_t slot) {
+  size_t half = encoder->slots;
+  return slot < half ? encoder->positions[slot] : 2 * half - 1 - encoder->positions[slot - half];
+}
+
+static hec_status check_integers(const hec_encoder *encoder, const uint64_t *values, size_t count,
+                                 const uint64_t *plaintext) {
+  if (!encoder || !plaintext || (count && !values)) return HEC_ERROR_NULL_POINTER;
+  bool valid = count <= 2 * encoder->slots && values != plaintext;
+  return valid ? HEC_OK : HEC_ERROR_INVALID_ARGUMENT;
+}
+
+hec_status hec_encode_integers(const hec_encoder *encoder, const uint64_t *values, size_t count,
+                               uint64_t modulus, uint64_t *plaintext) {
+  hec_status status = check_integers(encoder, values, count, plaintext);
+  if (status != HEC_OK) return status;
+  uint64_t overflow = 0;
+  for (size_t i = 0; i < count; ++i) overflow |= values[i] >= modulus;
+  if (overflow) return HEC_ERROR_VALUE_TOO_LARGE;
+  for (size_t i = 0; i < 2 * encoder->slots; ++i)
+    plaintext[ntt_position(encoder, i)] = i < count ? values[i] : 0;
+  return HEC_OK;
+}
+
+hec_status hec_decode_integers(const hec_encoder *encoder, const uint64_t *plaintext,
+                               uint64_t *values, size_t count) {
+  hec_status status = check_integers(encoder, values, count, plaintext);
+  for (size_t i = 0; status == HEC_OK && i < count; ++i)
+    values[i] = plaintext[ntt_position(encoder, i)];
+  return status;
+}

@@ -1,7 +1,11 @@
-// CKKS encoding: between complex slots and plaintexts in Ring(N, 2^log_modulus).
+// Between slots and plaintexts.
 //
-// Slot j is m(zeta^(5^j)) / scale, where zeta = exp(i pi / N) and m has centered coefficients. So
-// the automorphism by 5 moves slot j + 1 to slot j, and the one by -1 conjugates.
+// CKKS has N / 2 complex slots in Ring(N, 2^log_modulus). Slot j is m(zeta^(5^j)) / scale, where
+// zeta = exp(i pi / N) and m has centered coefficients. So the automorphism by 5 moves slot j + 1
+// to slot j, and the one by -1 conjugates.
+//
+// BFV has N integer slots in `ntt Ring(N, t)`. Slot j is m(psi^(5^j)) and slot N / 2 + j is
+// m(psi^(-5^j)). So the automorphism by 5 turns both halves, and the one by -1 swaps them.
 #ifndef HEC_KEYS_ENCODE_H
 #define HEC_KEYS_ENCODE_H
 
@@ -34,6 +38,15 @@ hec_status hec_encode(const hec_encoder *encoder, const hec_complex *values, siz
 // Reads the first `count` slots. Refuses what no double holds, and then writes nothing.
 hec_status hec_decode(const hec_encoder *encoder, const uint64_t *plaintext, size_t log_modulus,
                       double scale, hec_complex *values, size_t count);
+
+// Fills the first `count` of the N slots, and the rest with zero. Refuses values that reach the
+// modulus t, and then writes nothing. `values` and `plaintext` must not overlap.
+hec_status hec_encode_integers(const hec_encoder *encoder, const uint64_t *values, size_t count,
+                               uint64_t modulus, uint64_t *plaintext);
+
+// Reads the first `count` slots. `plaintext` and `values` must not overlap.
+hec_status hec_decode_integers(const hec_encoder *encoder, const uint64_t *plaintext,
+                               uint64_t *values, size_t count);
 
 #ifdef __cplusplus
 }

@@ -5,6 +5,7 @@
 #include <float.h>
 #include <gmp.h>
 #include <math.h>
+#include <string.h>
 
 enum { LARGEST = 1 << 17, WIDEST = 2400 };
 
@@ -100,7 +101,31 @@ static void test_refusals(const hec_encoder *encoder) {
   EXPECT(hec_encoder_create(16385, &none) == HEC_ERROR_INVALID_ARGUMENT && !none);
 }
 
+// Modulo 97, 19 is the smallest root of order 32, and the NTT of X lists its odd powers.
+static void test_integers(void) {
+  enum { DEGREE = 16, MODULUS = 97, ROOT = 19 };
+  const uint64_t x[DEGREE] = {19, 78, 67, 30, 77, 20, 52, 45, 69, 28, 34, 63, 55, 42, 51, 46};
+  uint64_t slots[DEGREE];
+  hec_encoder *encoder = NULL;
+  EXPECT_OK(hec_encoder_create(DEGREE, &encoder));
+  EXPECT_OK(hec_decode_integers(encoder, x, slots, DEGREE));
+  for (uint64_t j = 0, r = ROOT; j < DEGREE / 2; ++j, r = r * r * r * r * r % MODULUS)
+    EXPECT(slots[j] == r && slots[DEGREE / 2 + j] * r % MODULUS == 1);
+  EXPECT_OK(hec_encode_integers(encoder, slots, DEGREE, MODULUS, plaintext));
+  EXPECT(memcmp(plaintext, x, sizeof x) == 0);
+
+  EXPECT(hec_encode_integers(encoder, slots, 1, ROOT, plaintext) == HEC_ERROR_VALUE_TOO_LARGE);
+  EXPECT(hec_encode_integers(encoder, slots, DEGREE + 1, MODULUS, plaintext) ==
+         HEC_ERROR_INVALID_ARGUMENT);
+  EXPECT(hec_decode_integers(encoder, plaintext, plaintext, 1) == HEC_ERROR_INVALID_ARGUMENT);
+  EXPECT(memcmp(plaintext, x, sizeof x) == 0);
+  EXPECT_OK(hec_encode_integers(encoder, slots, 1, MODULUS, plaintext));
+  for (size_t i = 0; i < DEGREE; ++i) EXPECT(plaintext[i] == (i == 0 ? ROOT : 0));
+  hec_encoder_destroy(encoder);
+}
+
 int main(void) {
+  test_integers();
   for (size_t degree = 2; degree <= LARGEST; degree *= 2) test_embedding(degree);
   hec_encoder *encoder = NULL;
   EXPECT_OK(hec_encoder_create(2, &encoder));

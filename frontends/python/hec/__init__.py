@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _native, std
+from ._encoding import decode, decode_integers, encode, encode_integers
 from ._errors import BuildError, CallError, CompileError, Error, FallbackWarning
 from ._family import Family, family
 from ._kernel import Kernel, kernel
@@ -58,6 +59,10 @@ __all__ = [
     "bound",
     "centered",
     "compile",
+    "decode",
+    "decode_integers",
+    "encode",
+    "encode_integers",
     "family",
     "fast_lift",
     "floor_div",

@@ -1,4 +1,5 @@
 // `hec._native`.
+#include "frontends/python/native/Encoder.h"
 #include "frontends/python/native/Function.h"
 #include "frontends/python/native/Poly.h"
 #include "frontends/python/native/Program.h"
@@ -11,6 +12,7 @@ PYBIND11_MODULE(_native, module) {
   defineLanguage(module);
   definePoly(module);
   defineSampler(module);
+  defineEncoder(module);
   defineProgram(module);
   defineFunction(module);
 }

@@ -11,6 +11,13 @@ struct Poly {
   explicit Poly(Format format) : Poly(format, std::make_shared<Block>(format.bytes())) {}
   Poly(Format format, Region words) : format(format), words(std::move(words)) {}
 
+  /// Zero, in memory that is wiped when it is dropped.
+  static Poly secret(Format format) {
+    Poly poly(format);
+    poly.words.block->isSecret = true;
+    return poly;
+  }
+
   /// Null if `value` is something else.
   static Poly *from(py::handle value);
 

@@ -48,14 +48,14 @@ public:
     if (ring.modulus != 3)
       raise(PyExc_ValueError, "ternary values lie in Ring(N, 3), not in {0}; {1}", spell(ring),
             kEmbed);
-    Poly poly = secretIn(ring);
+    Poly poly = Poly::secret({&ring});
     check(hec_sample_ternary(source(), ring.degree, reinterpret_cast<uint64_t *>(poly.words.data)));
     return poly;
   }
 
   Poly gaussian(RingHandle handle) {
     const Ring &ring = *handle.ring;
-    Poly poly = secretIn(ring);
+    Poly poly = Poly::secret({&ring});
     hec_status status = HEC_ERROR_INVALID_ARGUMENT;
     if (isPowerOfTwo(ring.modulus))
       status = hec_sample_gaussian(source(), ring.degree, bitLength(ring.modulus) - 1,
@@ -71,12 +71,6 @@ public:
 
 private:
   static constexpr const char *kEmbed = "a kernel takes them into R with R(hec.centered(x))";
-
-  static Poly secretIn(const Ring &ring) {
-    Poly poly({&ring});
-    poly.words.block->isSecret = true;
-    return poly;
-  }
 
   static void check(hec_status status) {
     if (status != HEC_OK) raiseText(PyExc_OSError, hec_status_message(status));
