@@ -1,4 +1,7 @@
-"""CKKS from the standard library: encrypts two vectors, and computes x * y + rotate(x * y, 1)."""
+"""CKKS from the standard library: encrypts two vectors, and computes x * y + rotate(x * y, 1).
+
+Usage: python ckks.py [target]
+"""
 
 import sys
 
@@ -39,8 +42,9 @@ def decrypt(c: Result, s: secret(Ternary)) -> ckks.Level(R, 1):
     return ckks.decrypt(c, s)
 
 
-def main() -> int:
-    scheme, draw = hec.compile([keygen, encrypt, evaluate, decrypt]), hec.Sampler()
+def main(target: str = "cpu") -> int:
+    scheme = hec.compile([keygen, encrypt, evaluate, decrypt], target=target)
+    draw = hec.Sampler()
     s = draw.ternary(Ternary)
     u = [[draw.uniform(gadget.key_ring) for _ in range(gadget.count)] for _ in range(2)]
     e = [[draw.gaussian(Noise) for _ in range(gadget.count)] for _ in range(2)]
@@ -60,4 +64,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

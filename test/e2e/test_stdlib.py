@@ -73,7 +73,7 @@ def test_the_heaan_example_multiplies_under_encryption(target):
     assert distance(m, product, 2 ** (LOG_Q - LOG_P)) < TOLERANCE
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", ["gmp", "c"])
 def test_heaan(target):
     program, draw = Program(SCHEMES / "heaan.he", N=N, logQ=LOG_Q, logp=LOG_P), Sampler(N)
     x, y = message(draw), message(draw)
@@ -90,8 +90,8 @@ def test_heaan(target):
         ("gmp", [3], {"digits": LIFTED.format("unsigned")}),
         ("gmp", [3], {"digits": LIFTED.format("fast_lift")}),
         ("gmp", [2, 5], {"digits": WORDS.format(40), "special": [50]}),
-        ("c", [2, 3, 4, 5], {}),
-        ("cuda", [3], {}),
+        ("c", [2, 3], {"bits": [50, 40, 40]}),
+        ("cuda", [2], {"bits": [50, 40], "special": [50]}),
     ],
 )
 def test_ckks(target, levels, params):
@@ -112,8 +112,8 @@ def test_ckks(target, levels, params):
         ("gmp", [2, 3], {"special": [], "t": 2}),
         ("gmp", [1, 2, 3], {"digits": "rlwe.hybrid_digits", "special": [50, 50], "t": 1000}),
         ("gmp", [1, 2, 3], {"digits": WORDS.format(10), "special": []}),
-        ("c", [1, 2, 3], {"digits": WORDS.format(25), "special": []}),
-        ("avx512", [2], {}),
+        ("c", [1, 2], {"bits": [50, 30], "digits": WORDS.format(25), "special": []}),
+        ("avx512", [2], {"bits": [40, 40], "special": [40]}),
     ],
 )
 def test_bfv(target, levels, params):

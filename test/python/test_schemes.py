@@ -13,7 +13,7 @@ N, T = 32, 193
 
 
 def test_the_ckks_example():
-    assert "largest error" in execute(sys.executable, EXAMPLES / "ckks.py").stdout
+    assert "largest error" in execute(sys.executable, EXAMPLES / "ckks.py", "gmp").stdout
 
 
 def test_bfv_slots_rotate_and_swap():

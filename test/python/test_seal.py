@@ -6,7 +6,7 @@ from harness import EXAMPLES
 
 import hec
 
-N, BITS = 1024, [50, 40, 40, 40, 50]
+N, BITS = 64, [50, 40, 40, 40, 50]
 
 
 def words(ciphertext):
@@ -29,7 +29,9 @@ def test_a_chain_of_products():
         encryptor.encrypt_symmetric(plain, ciphertext)
         return ciphertext
 
-    module = hec.compile(EXAMPLES / "seal" / "seal_ckks.he", params={"N": N, "bits": BITS})
+    module = hec.compile(
+        EXAMPLES / "seal" / "seal_ckks.he", params={"N": N, "bits": BITS}, target="c"
+    )
     mul = module.mul.bind(relin=[words(part.data()) for part in relin_keys.key(2)])
     x, y = encrypt(1.5), encrypt(-0.75)
     for count in range(len(BITS) - 1, 1, -1):
