@@ -101,17 +101,24 @@ Machine cudaFor(int64_t degree, bool addsWithCarry) {
   return machine;
 }
 
-Machine machineFor(ModuleOp module, int64_t degree, bool divides) {
+Machine machineFor(ModuleOp module, int64_t degree, const NttChoices &ntt) {
   auto target = module->getAttrOfType<StringAttr>(Machine::kTarget);
   if (target && target == "cuda") return cudaFor(degree, module->hasAttr(Machine::kCarry));
   Machine machine =
       cpuFor(target ? target.getValue() : "avx512", module->hasAttr(Machine::kPieced));
   // IFMA is as quick as 32-bit lanes, which then gain only where the boundary's words are narrow.
   machine.hasNarrowLanes |= machine.width == 52 && module->hasAttr(Machine::kNarrowWords);
+  // Doubles have one way to reduce, so any other takes words.
+  if (machine.usesFloats &&
+      (ntt.reduction != "shoup" || ntt.butterfly != "delayed" || ntt.halves())) {
+    const bool hasNarrowLanes = machine.hasNarrowLanes;
+    machine = cpuFor(target.getValue(), /*isPieced=*/true);
+    machine.hasNarrowLanes = hasNarrowLanes;
+  }
   // The last pass of an NTT transposes a square of lanes.
   if (degree < int64_t{machine.lanes} * machine.lanes) machine = kPortable;
   // No vector unit divides integers.
-  if (divides) machine = kPortable;
+  if (ntt.reduction == "builtin") machine = kPortable;
   machine.tile = std::min(machine.tile, degree);
   machine.blockBits = std::min(machine.blockBits, llvm::Log2_64(degree));
   return machine;
@@ -122,7 +129,7 @@ Machine machineFor(ModuleOp module, int64_t degree, bool divides) {
 Machine Machine::of(Operation *op, int64_t degree) {
   auto module = isa<ModuleOp>(op) ? cast<ModuleOp>(op) : op->getParentOfType<ModuleOp>();
   const NttChoices ntt = NttChoices::of(module);
-  Machine machine = machineFor(module, degree, ntt.reduction == "builtin");
+  Machine machine = machineFor(module, degree, ntt);
   machine.ntt = ntt;
   machine.headroom = std::max(machine.headroom, ntt.leastHeadroom());
   return machine;

@@ -81,7 +81,7 @@ private:
     BigInt magnitude;
     if (auto ring = dyn_cast<ElementType>(product.getType())) {
       if (ring.hasNtt() && !rns::isLimbRing(ring)) return {};
-      if (ring.getCyclic()) return "a product in a cyclic ring that has no NTT";
+      if (ring.getCyclic()) return "a cyclic product without NTT primes below 2^62";
       if (std::ssize(ring.getModuli()) > rns::kMostLiftedModuli) return kLongBasis;
       const BigInt lifted = ring.getModulus() * ring.getModuli().size();
       magnitude = lifted * lifted * degree;

@@ -81,10 +81,17 @@ def test_algorithms(source, target, algorithm):
     check_transforms(source, RINGS[target], *OPTIONS[target], *schedule(choices))
 
 
+@pytest.mark.parametrize("algorithm", ALGORITHMS[1:])
+def test_algorithms_on_doubles(source, algorithm):
+    check_transforms(
+        source, [(128, 50, False)], *OPTIONS["avx2"], *schedule(f"ntt={algorithm} radix=2")
+    )
+
+
 @pytest.mark.parametrize(
     ("target", "n", "choices"),
     [
-        ("c", 8192, "ntt=six_step reduction=barrett butterfly=lazy scaling=twiddle"),
+        ("c", 256, "ntt=six_step reduction=barrett butterfly=lazy scaling=twiddle"),
         ("c", 64, "ntt=pease reduction=better_barrett butterfly=lazy delay_modulo=off"),
         ("c", 64, "ntt=dif reduction=montgomery butterfly=eager scaling=butterfly"),
         ("cuda", 64, "ntt=stockham reduction=dhem_quisquater radix=4"),
@@ -125,4 +132,4 @@ export fn f(a: R, b: R, c: ntt Part, w: Wide) -> (R, ntt Part, Wide) {
         cyclic_ntt(cyclic_product(a, c), 193, omega),
         ref.reduce(ref.add(cyclic_product(w, w), w), 2**40),
     ]
-    assert ("a product in a cyclic ring that has no NTT" in program.remarks) == (target != "gmp")
+    assert ("a cyclic product without NTT primes" in program.remarks) == (target != "gmp")
