@@ -22,8 +22,8 @@ constexpr int64_t kPiecedProduct = 17, kPiecedHighHalf = 14;
 constexpr int64_t kPiecedLowHalf = 8;
 /// Both words, a comparison for the carry, and its addition.
 constexpr int64_t kAddWithCarry = 4;
-/// Two products of the even and the odd 32-bit lanes, two shifts before and a merge after.
-constexpr int64_t kNarrowHighHalf = 5;
+/// The even and the odd 32-bit lanes go apart.
+constexpr int64_t kNarrowHighHalf = 2, kNarrowProduct = 4;
 /// Two FMAs and three additions; and as many again to turn words into doubles and back.
 constexpr int64_t kFloatProduct = 5, kFloatProductOfWords = 11;
 
@@ -39,10 +39,8 @@ int64_t costOfHalf(bool isHigh, unsigned width, Value sum, const Machine &machin
   return addition + (width == 64 && machine.registerBits < 512 ? kPiecedLowHalf : 1);
 }
 
-/// A sum of 52-bit products keeps its halves apart, so nothing carries.
-int64_t costOfSum(mod::WideType sum) {
-  return sum.getWidth() == 64 ? kAddWithCarry : sum.getWidth() == 52 ? 2 : 1;
-}
+/// Sums of narrower products are two vectors, between which nothing carries.
+int64_t costOfSum(mod::WideType sum) { return sum.getWidth() == 64 ? kAddWithCarry : 2; }
 
 int64_t costOf(Operation *operation, const Machine &machine) {
   return llvm::TypeSwitch<Operation *, int64_t>(operation)
@@ -52,7 +50,8 @@ int64_t costOf(Operation *operation, const Machine &machine) {
       .Case([&](mod::MacOp op) -> int64_t {
         if (op.getType().getWidth() == 64) return kPiecedProduct + kAddWithCarry;
         if (isa<FloatType>(getElementTypeOrSelf(op.getLhs()))) return kFloatProduct;
-        return op.getType().getWidth() == 52 && machine.usesFloats ? kFloatProductOfWords : 2;
+        if (op.getType().getWidth() == 32) return kNarrowProduct;
+        return machine.usesFloats ? kFloatProductOfWords : 2;
       })
       .Case<mod::WideAddOp, mod::WideSubOp>([](auto op) { return costOfSum(op.getType()); })
       .Case([](mod::WideShiftOp) { return 4; })

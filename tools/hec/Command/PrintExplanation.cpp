@@ -140,7 +140,10 @@ std::string abbreviate(int64_t number) {
   if (number < 1000) return itostr(number);
   auto value = static_cast<double>(number) / 1000;
   const char *suffix = "kMGTPE";
-  for (; value >= 999.5; value /= 1000) ++suffix;
+  while (value >= 999.5) {
+    value /= 1000;
+    ++suffix;
+  }
   return formatv(value >= 99.95   ? "{0:f0}{1}"
                  : value >= 9.995 ? "{0:f1}{1}"
                                   : "{0:f2}{1}",
