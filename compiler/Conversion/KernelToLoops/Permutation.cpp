@@ -112,6 +112,10 @@ void LoopBuilder::emitPermute(kernel::PermuteOp op, const Position &tile, const 
   };
   auto move = [&](const Position &item) {
     Value position = toWord(offset(item, natural), getI32Type());
+    // A row is read out of order, so the CPU would not fetch it ahead by itself.
+    if (!machine.hasThreads() && op.getKind() != Permutation::Shift && bits > machine.blockBits)
+      memref::PrefetchOp::create(*this, from.buffer, address(from, add(task, index(1)), item),
+                                 /*isWrite=*/false, 2, /*isDataCache=*/true);
     evaluations ? moveRun(item, position) : moveSigned(item, position);
   };
   if (machine.hasThreads()) return forEachItem(tile, inside, move);

@@ -73,15 +73,16 @@ Scaled Lowering::permutation(Operation *op, ResiduesType type) {
   Value amount = inMemory(op->getOperand(1), false);
   Scaled input = inAnyForm(op->getOperand(0), type);
   if (!input.rows) return input;
+  // A permutation takes reduced words from memory, and a factor costs no more than reducing them.
   if (isa<poly::AutomorphismOp>(op))
-    return {rns::AutomorphismOp::create(builder, input.rows, amount), input.factor};
+    return {rns::AutomorphismOp::create(builder, scale(input.rows, input.factor), amount)};
   if (typeOf(input.rows).getForm() == Form::Ntt && type.getForm() == Form::Ntt) {
     // One transform of X^k, where going there and back would take two.
     Value monomial = rns::ShiftOp::create(builder, one(type.with(Form::Coefficient)), amount);
     return multiply(input, convert({monomial}, Form::Ntt));
   }
   if (typeOf(input.rows).getForm() == Form::Ntt) input = residues(op->getOperand(0), type);
-  return {rns::ShiftOp::create(builder, input.rows, amount), input.factor};
+  return {rns::ShiftOp::create(builder, scale(input.rows, input.factor), amount)};
 }
 
 Scaled Lowering::crt(Value z, ResiduesType type) {
