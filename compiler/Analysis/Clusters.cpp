@@ -34,15 +34,29 @@ bool needsPrevious(Step step) {
          });
 }
 
-/// The lowest index bit that a step couples. A GPU's tile holds one part of an NTT.
-unsigned lowestBitOf(Operation *step) {
-  auto transform = dyn_cast<kernel::TransformOp>(step);
-  return transform ? transform.getLow() : 0;
+/// The lowest index bit that each step along rows couples. A GPU's tile holds one part of an NTT,
+/// and element-wise work goes with the part that it follows, or else with the one that it feeds.
+DenseMap<Operation *, unsigned> lowestBitsOf(Block &block) {
+  DenseMap<Operation *, unsigned> lows;
+  for (Operation &op : block) {
+    if (auto transform = dyn_cast<kernel::TransformOp>(op)) lows[&op] = transform.getLow();
+    if (auto map = dyn_cast<kernel::MapOp>(op))
+      for (Value input : map.getInputs())
+        if (auto known = lows.find(input.getDefiningOp()); known != lows.end())
+          lows.insert({&op, known->second});
+  }
+  for (Operation &op : llvm::reverse(block)) {
+    auto ofUsers =
+        llvm::map_range(op.getUsers(), [&](Operation *user) { return lows.lookup(user); });
+    if (isa<kernel::MapOp>(op) && !op.use_empty() && llvm::all_equal(ofUsers))
+      lows.insert({&op, *ofUsers.begin()});
+  }
+  return lows;
 }
 
 class Clusterer {
 public:
-  Clusterer(func::FuncOp function, bool fuse) : fuse(fuse) {
+  Clusterer(func::FuncOp function, bool fuse) : fuse(fuse), lows(lowestBitsOf(function.front())) {
     for (Operation &op : function.front())
       if (!isa<arith::ConstantOp, kernel::TableOp>(op)) {
         numbers[&op] = ops.size();
@@ -70,7 +84,7 @@ private:
   bool canShare(Operation *producer, Operation *consumer) const {
     auto from = dyn_cast<Step>(producer), to = dyn_cast<Step>(consumer);
     if (!from || !to || runsByResidue(from) != runsByResidue(to) ||
-        lowestBitOf(from) != lowestBitOf(to) || isa<kernel::PermuteOp>(producer) ||
+        lows.lookup(from) != lows.lookup(to) || isa<kernel::PermuteOp>(producer) ||
         isa<kernel::PermuteOp>(consumer))
       return false;
     // These parts of an NTT fill a GPU's tile in an order of their own.
@@ -197,6 +211,7 @@ private:
   }
 
   bool fuse;
+  DenseMap<Operation *, unsigned> lows;
   SmallVector<Operation *> ops;
   DenseMap<Operation *, unsigned> numbers;
   SmallVector<unsigned> owners;
