@@ -64,6 +64,8 @@ SmallVector<int32_t> planStages(const Machine &machine, unsigned indexBits,
       count = std::min(left, llvm::Log2_32(radices[plan.size() % radices.size()]));
     else if (machine.hasThreads() && done >= machine.blockBits)
       count = left / llvm::divideCeil(left, machine.outerStages);
+    else if (left == count + 1)
+      count = llvm::divideCeil(left, 2); // A pass of one stage would only move words.
     plan.push_back(static_cast<int32_t>(count));
   }
   return plan;

@@ -71,6 +71,8 @@ Machine avx2() {
   machine.registerRows = 1;
   machine.registerVectors = 2;
   machine.tile = 16;
+  // Radix 16 spills most of its words, and its lines meet in one set of the cache.
+  machine.outerStages = 3;
   return machine;
 }
 
