@@ -36,6 +36,8 @@ bool arrivesInNttForm(Value value) {
 }
 
 bool hasSecrets(func::FuncOp function) {
+  // A loop's body bears the mark itself, since passes replace its arguments.
+  if (function->hasAttr(poly::PolyDialect::kSecret)) return true;
   return llvm::any_of(llvm::seq(function.getNumArguments()), [&](unsigned index) {
     return function.getArgAttr(index, poly::PolyDialect::kSecret) != nullptr;
   });

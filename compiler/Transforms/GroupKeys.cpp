@@ -32,7 +32,8 @@ void declarePreparer(SymbolTable &symbols, const KeyGroup &group, int64_t number
   func::ReturnOp::create(builder, loc);
 }
 
-/// Marks the arguments of loop bodies that a secret reaches, with that secret's name.
+/// Marks every loop body of a function that has secrets, and the arguments that a secret reaches
+/// with that secret's name.
 void markSecretsInLoops(func::FuncOp function) {
   DenseMap<Value, Attribute> names;
   for (BlockArgument argument : function.getArguments())
@@ -42,11 +43,11 @@ void markSecretsInLoops(func::FuncOp function) {
     Attribute any;
     for (Value operand : op.getOperands())
       if (Attribute name = names.lookup(operand)) any = name;
-    if (!any) continue;
     for (Value result : op.getResults()) names[result] = any;
     auto loop = dyn_cast<poly::LoopOp>(op);
     if (!loop) continue;
     func::FuncOp body = calleeOf(loop);
+    body->setAttr(PolyDialect::kSecret, UnitAttr::get(op.getContext()));
     for (auto [number, operand] : llvm::enumerate(loop.getOperands()))
       if (Attribute name = loop.carries(number) ? any : names.lookup(operand)) {
         body.setArgAttr(number, PolyDialect::kName, name);
@@ -79,7 +80,7 @@ struct GroupKeys : impl::GroupKeysBase<GroupKeys> {
         if (argument.secret)
           function.setArgAttr(index, PolyDialect::kSecret, builder.getUnitAttr());
       }
-      markSecretsInLoops(function);
+      if (hasSecrets(function)) markSecretsInLoops(function);
     }
     for (auto [number, group] : llvm::enumerate(interface.keyGroups))
       declarePreparer(symbols, group, static_cast<int64_t>(number));

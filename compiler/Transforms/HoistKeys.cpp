@@ -92,6 +92,7 @@ private:
     auto loop = dyn_cast<poly::LoopOp>(clone);
     if (!loop) return;
     func::FuncOp body = calleeOf(loop).clone();
+    if (hasSecrets(function)) body->setAttr(poly::PolyDialect::kSecret, builder.getUnitAttr());
     loop.setCallee(symbols.insert(body).getValue());
     for (Operation &op : body.front()) adopt(&op);
   }

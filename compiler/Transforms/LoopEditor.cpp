@@ -66,6 +66,7 @@ LoopEditor::LoopEditor(poly::LoopOp loop) : loop(loop), body(calleeOf(loop)), ob
 
 LoopEditor LoopEditor::before(poly::LoopOp model, SymbolTable &symbols) {
   func::FuncOp body = createLoopBody(model.getLoc(), model.getCallee());
+  body->setDiscardableAttrs(calleeOf(model)->getDiscardableAttrDictionary());
   symbols.insert(body);
   OpBuilder builder = OpBuilder::atBlockEnd(&body.front());
   func::ReturnOp::create(builder, model.getLoc());

@@ -125,14 +125,25 @@ ExpressionPtr Parser::parseChain(size_t level) {
 
 // Qualifiers are no keywords, so that `key` and `secret` stay free as names.
 std::optional<Qualifier> Parser::acceptQualifier() {
-  bool typeFollows = peek(1).kind == Token::Name || (inType && (at("[", 1) || at("(", 1)));
-  if (!typeFollows) return std::nullopt;
   auto qualifier = llvm::StringSwitch<std::optional<Qualifier>>(peek().text)
                        .Case("ntt", Qualifier::Ntt)
                        .Case("key", Qualifier::Key)
                        .Case("secret", Qualifier::Secret)
                        .Default(std::nullopt);
-  if (qualifier) next();
+  if (!qualifier) return std::nullopt;
+  // Only its semicolon tells `key [T; n]` from the item `key[i]`.
+  auto arrayFollows = [&] {
+    if (!at("[", 1)) return false;
+    for (size_t ahead = 2, open = 1; open > 0; ++ahead) {
+      if (open == 1 && at(";", ahead)) return true;
+      open += at("[", ahead) || at("{", ahead);
+      open -= at("]", ahead) || at("}", ahead);
+    }
+    return false;
+  };
+  if (peek(1).kind != Token::Name && !(inType && (at("[", 1) || at("(", 1))) && !arrayFollows())
+    return std::nullopt;
+  next();
   return qualifier;
 }
 
