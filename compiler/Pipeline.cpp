@@ -1,10 +1,12 @@
 #include "compiler/Pipeline.h"
 
 #include "compiler/Passes.h"
+#include "compiler/Targets/HLS/Passes.h"
 #include "compiler/Targets/Machine.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
@@ -18,8 +20,9 @@ void addRnsPasses(PassManager &passes, Variant variant, const Schedule &schedule
   passes.addPass(createCSEPass());
   passes.addPass(createFuseLoops());
   if (variant == Variant::Gmp) passes.addPass(createChooseLoopForms({.oracle = true}));
-  passes.addPass(createOutlineFallback(
-      {.everything = variant == Variant::Gmp, .refuse = variant == Variant::Cuda}));
+  passes.addPass(
+      createOutlineFallback({.everything = variant == Variant::Gmp,
+                             .refuse = variant == Variant::Cuda || variant == Variant::Hls}));
   // The oracle runs secrets too: it makes no promise about time.
   if (variant != Variant::Gmp) passes.addPass(createVerifySecrets());
   passes.addPass(createPlaceAutomorphisms());
@@ -76,6 +79,20 @@ void addLoopPasses(PassManager &passes, Variant variant, const Schedule &schedul
   passes.addPass(createVerifySecrets());
 }
 
+/// In place of kernels, the instructions of a coprocessor; and in place of their loops, its units.
+void addHlsPasses(PassManager &passes, Stage stage) {
+  if (stage < Stage::Kernel) return;
+  passes.addPass(hls::createRNSToHLS());
+  OpPassManager &coprocessor = passes.nest<ModuleOp>();
+  coprocessor.addPass(hls::createFuseStreams());
+  coprocessor.addPass(hls::createScheduleInstructions());
+  if (stage < Stage::Loops) return;
+  coprocessor.addPass(hls::createBuildUnits());
+  coprocessor.addPass(hls::createBankMemories());
+  coprocessor.addPass(createCSEPass());
+  coprocessor.addPass(hls::createCheckBudget());
+}
+
 } // namespace
 
 StringRef nameOf(Variant variant) {
@@ -86,8 +103,8 @@ StringRef nameOf(Variant variant) {
 
 void registerDialects(DialectRegistry &registry) {
   registry.insert<poly::PolyDialect, rns::RNSDialect, kernel::KernelDialect, mod::ModDialect,
-                  arith::ArithDialect, func::FuncDialect, math::MathDialect, memref::MemRefDialect,
-                  scf::SCFDialect, vector::VectorDialect>();
+                  hls::HLSDialect, arith::ArithDialect, func::FuncDialect, math::MathDialect,
+                  memref::MemRefDialect, scf::SCFDialect, vector::VectorDialect>();
 }
 
 LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, Stage stage) {
@@ -100,6 +117,15 @@ LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, 
       module);
   PassManager passes(module.getContext());
   if (stage >= Stage::Rns) addRnsPasses(passes, variant, schedule);
+  if (variant == Variant::Hls) {
+    module->setAttr(
+        hls::HLSDialect::kDesign,
+        StringAttr::get(module.getContext(), llvm::join(schedule.design.choices(), " ")));
+    addHlsPasses(passes, stage);
+    return passes.run(module);
+  }
+  if (schedule.reduction == "window")
+    return module.emitError("reduction=window is for --target=hls alone");
   if (stage >= Stage::Kernel) addKernelPasses(passes, variant, schedule);
   if (stage >= Stage::Loops) addLoopPasses(passes, variant, schedule);
   if (stage >= Stage::Source && variant != Variant::Cuda) passes.addPass(createShareSteps());

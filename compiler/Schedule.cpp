@@ -29,7 +29,7 @@ constexpr std::array kChoices = {
     Choice{"icrt", &Schedule::icrt, "tiled, shared, local, strided"},
     Choice{"ntt", &Schedule::ntt, "merged, dit, dif, flat, pease, pease_nc, stockham, six_step"},
     Choice{"reduction", &Schedule::reduction,
-           "shoup, montgomery, barrett, dhem_quisquater, better_barrett, builtin"},
+           "shoup, montgomery, barrett, dhem_quisquater, better_barrett, builtin, window"},
     Choice{"butterfly", &Schedule::butterfly, "delayed, lazy, eager"},
     Choice{"scaling", &Schedule::scaling, "folded, final, butterfly, twiddle"},
     Choice{"ntt_kernels", &Schedule::nttKernels, "2d, hybrid, passes"}};
@@ -71,11 +71,13 @@ Error Schedule::set(StringRef name, StringRef value) {
       return badValue(name, value, "a positive number or auto");
     return Error::success();
   }
+  if (is_contained(hls::Design::names(), name)) return design.set(name, value);
   SmallVector<StringRef> names;
   for (const Switch &choice : kSwitches) names.push_back(choice.name);
   for (const Choice &choice : kChoices) names.push_back(choice.name);
   return createStringError("there is no schedule '" + name + "'; the schedules are " +
-                           join(names, ", ") + ", reduce_every and radix");
+                           join(names, ", ") + ", reduce_every and radix, and for hls " +
+                           join(hls::Design::names(), ", "));
 }
 
 std::string Schedule::str() const {
@@ -89,13 +91,16 @@ std::string Schedule::str() const {
   if (!radix.empty())
     choices.push_back("radix=" +
                       join(map_range(radix, [](unsigned number) { return utostr(number); }), "x"));
+  choices.append(design.choices());
   return join(choices, " ");
 }
 
 std::vector<Schedule::Option> Schedule::options() {
   std::vector<Option> all = {{"radix", {"auto", "8", "4", "16", "8x4", "16x8", "32", "2"}}};
+  // An FPGA is tuned by its model, and no other target has the last reduction.
   for (const Choice &choice : kChoices)
-    all.push_back({choice.name, to_vector(split(choice.words, ", "))});
+    all.push_back(
+        {choice.name, to_vector(split(StringRef(choice.words).split(", window").first, ", "))});
   for (const Switch &choice : kSwitches) all.push_back({choice.name, {"on", "off"}});
   all.push_back({"reduce_every", {"auto", "16"}});
   return all;

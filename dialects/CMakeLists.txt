@@ -19,5 +19,5 @@ endforeach()
 hec_tablegen(dialects/Kernel/Interfaces/Step.td dialects/Kernel/KernelInterfaces.h.inc -gen-op-interface-decls)
 hec_tablegen(dialects/Kernel/Interfaces/Step.td dialects/Kernel/KernelInterfaces.cpp.inc -gen-op-interface-defs)
 
-hec_library(hecDialects DIRECTORIES Support Poly RNS Kernel Mod
+hec_library(hecDialects DIRECTORIES Support Poly RNS Kernel Mod HLS
             LINK MLIRArithDialect MLIRFuncDialect MLIRIR MLIRMemRefDialect MLIRSCFDialect)

@@ -1,5 +1,7 @@
 #include "compiler/Driver/Executable.h"
 
+#include "compiler/Driver/HlsProject.h"
+
 using namespace llvm;
 
 namespace hec {
@@ -13,6 +15,10 @@ Expected<std::shared_ptr<const Executable>>
 Executable::load(mlir::ModuleOp program, const CompileOptions &options, bool emulate) {
   auto host = HostPath::choose(*options.target, emulate);
   if (!host) return host.takeError();
+  if (host->variant == Variant::Hls) {
+    host->emulated = true;
+    if (Error error = simulationFlags(options.schedule.design).moveInto(host->flags)) return error;
+  }
   auto object = buildSharedObject(program, *host, options.schedule);
   if (!object) return object.takeError();
 

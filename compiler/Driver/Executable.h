@@ -60,6 +60,7 @@ public:
   size_t threads() const { return code->contextThreads(handle.get()); }
 
   const Device *device() const { return code->device(); }
+  Library library() const { return code->library; }
   /// Where later calls to a device queue their work. At first it is the default stream.
   llvm::Error setStream(hec_stream stream);
 

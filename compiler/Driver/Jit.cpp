@@ -3,9 +3,11 @@
 #include "compiler/Driver/CCompiler.h"
 #include "compiler/Driver/Cache.h"
 #include "compiler/Driver/CudaHost.h"
+#include "compiler/Driver/HlsProject.h"
 #include "compiler/Driver/RuntimeFiles.h"
 #include "compiler/Driver/Source.h"
 #include "compiler/Driver/Support.h"
+#include "compiler/Emit/HlsPrinter.h"
 
 #include "llvm/Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
@@ -49,8 +51,14 @@ public:
     const std::string name = "program" + extensionOf(source.variant).str();
     FileSet files = source.data;
     addIncludes(files, files[name] = source.text);
+    for (const std::string &text : make_second_range(source.data)) addIncludes(files, text);
     if (Error error = writeFiles(files, folder.path())) return error;
-    start(name, flags, std::nullopt);
+    // For a design, `flags` are those of its C++ files, and the host's side is plain C.
+    const bool isDesign = source.variant == Variant::Hls;
+    start(name, isDesign ? ArrayRef<std::string>() : flags, std::nullopt);
+    if (isDesign)
+      for (StringRef file : {hls::kDesignFile, hls::kSimulationFile})
+        start(file, flags, std::nullopt);
     return Error::success();
   }
 
@@ -125,6 +133,8 @@ Expected<CacheEntry::Contents> compile(mlir::ModuleOp program, const HostPath &h
   }
   if (host.variant == Variant::Cuda)
     if (Error error = build.addPart(kCudaPart, cudaFlags)) return error;
+  if (host.variant == Variant::Hls)
+    if (Error error = build.addPart(kHlsPart)) return error;
   Remarks remarks;
   auto source = Source::generate(program, host.variant, schedule, kJitSymbol, remarks);
   if (!source) return source.takeError();

@@ -1,6 +1,9 @@
 #include "compiler/Driver/Package.h"
 
+#include "compiler/Driver/HlsProject.h"
 #include "compiler/Driver/Support.h"
+
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -24,6 +27,23 @@ std::string guarded(const CodePath &path, StringRef text) {
   if (!path.instructions) return text.str();
   return formatv("#include \"core/program.h\"\n\n#if {0}\n\n{1}\n#endif\n",
                  compileCondition(*path.instructions), text);
+}
+
+Error addHlsProject(FileSet &files, const Package &package, const hls::Design &design,
+                    StringRef command) {
+  FileSet own = hlsProjectFiles(package, design);
+  for (const auto &[path, text] : package.sources.front().data) {
+    files.erase(path);
+    own[path] = text;
+  }
+  files.erase("CMakeLists.txt");
+  for (const auto &[path, text] : own) {
+    const bool isScript = !is_contained({".h", ".cpp", ".inc"}, sys::path::extension(path));
+    if (!files.try_emplace(path, banner(isScript ? "#" : "//", command) + text).second)
+      return makeError("the design has a file '{0}' of its own; rename the program", path);
+  }
+  addRuntimePart(files, kHlsPart);
+  return Error::success();
 }
 
 FileSet assemble(const Package &package, StringRef command) {
@@ -82,7 +102,11 @@ Expected<FileSet> generatePackage(mlir::ModuleOp program, const CompileOptions &
     sources.push_back(std::move(*source));
   }
   remarks.report(*program.getContext());
-  return assemble({target, names, sources, hasSecrets(interface)}, command);
+  const Package package = {target, names, sources, hasSecrets(interface)};
+  FileSet files = assemble(package, command);
+  if (sources.front().variant == Variant::Hls)
+    if (Error error = addHlsProject(files, package, options.schedule.design, command)) return error;
+  return files;
 }
 
 } // namespace hec

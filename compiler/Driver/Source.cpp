@@ -2,6 +2,8 @@
 
 #include "compiler/Driver/Support.h"
 #include "compiler/Emit/DataFiles.h"
+#include "compiler/Emit/HlsPrinter.h"
+#include "compiler/Targets/HLS/Coprocessor.h"
 #include "dialects/Kernel/Kernel.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -87,6 +89,8 @@ Expected<Source> Source::generate(ModuleOp program, Variant variant, const Sched
   auto lowered = lowerCopy(program, variant, schedule, Stage::Source, remarks);
   if (!lowered) return lowered.takeError();
   std::map<std::string, std::string> data = moveDataToFiles(**lowered);
+  if (variant == Variant::Hls && failed(hls::printDesign(hls::coprocessorOf(**lowered), data)))
+    return llvm::make_error<ReportedError>();
   std::string text;
   llvm::raw_string_ostream os(text);
   if (failed(emitSource(**lowered, symbol, os))) return llvm::make_error<ReportedError>();

@@ -39,6 +39,7 @@ ArrayRef<Target> Target::all() {
       {"avx2", "vector code for AVX2 and FMA", {kAvx2}},
       {"c", "portable C", {{Variant::C}}},
       {"cuda", "CUDA C++ for sm_80 and later", {{Variant::Cuda}}},
+      {"hls", "an FPGA design for Vitis HLS or Catapult", {{Variant::Hls}}},
       {"gmp", "the big-integer reference", {{Variant::Gmp}}},
   };
   return kTargets;

@@ -36,6 +36,8 @@ struct Target {
   /// Whether its buffers are in a GPU's memory.
   bool isCuda() const { return paths.front().variant == Variant::Cuda; }
 
+  bool isHls() const { return paths.front().variant == Variant::Hls; }
+
   /// The first is the default.
   static llvm::ArrayRef<Target> all();
   static llvm::Expected<const Target &> named(llvm::StringRef name);

@@ -36,6 +36,7 @@ public:
     else
       os << "#include \"core/"
          << (target.getValue().starts_with("avx") ? "word_" + target.str() : "word") << ".h\"\n";
+    if (target == "hls") os << "#include \"hls/driver.h\"\n";
     if (needsBigint(module)) os << "#include \"bigint/bigint.h\"\n";
     os << "\n";
     for (auto global : module.getOps<memref::GlobalOp>()) printData(global);

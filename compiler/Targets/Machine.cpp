@@ -55,6 +55,20 @@ constexpr Machine kCuda = {.lanes = 32,
                            .warps = 8,
                            .matrixRows = 8};
 
+// Only the passes up to `rns` ask about it. Its auxiliary primes have 30 bits, as in the FV paper.
+constexpr Machine kHls = {.lanes = 1,
+                          .width = 32,
+                          .headroom = 4,
+                          .limbBits = 30,
+                          .registerRows = 1,
+                          .registerVectors = 1,
+                          .tile = 1,
+                          .innerStages = 1,
+                          .outerStages = 1,
+                          .lastStages = 0,
+                          .gap = 0,
+                          .blockBits = 0};
+
 /// Signed doubles grow by half a modulus in each stage, so they need less headroom than words.
 Machine withFloats() {
   Machine machine = kAvx512;
@@ -105,6 +119,7 @@ Machine cudaFor(int64_t degree, bool addsWithCarry) {
 
 Machine machineFor(ModuleOp module, int64_t degree, const NttChoices &ntt) {
   auto target = module->getAttrOfType<StringAttr>(Machine::kTarget);
+  if (target && target == "hls") return kHls;
   if (target && target == "cuda") return cudaFor(degree, module->hasAttr(Machine::kCarry));
   Machine machine =
       cpuFor(target ? target.getValue() : "avx512", module->hasAttr(Machine::kPieced));

@@ -2,6 +2,7 @@
 
 #include "compiler/Passes.h"
 #include "compiler/Pipeline.h"
+#include "compiler/Targets/HLS/Passes.h"
 
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
@@ -10,6 +11,7 @@ int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
   hec::registerDialects(registry);
   hec::registerHecPasses();
+  hec::hls::registerHlsPasses();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();
   return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, "hec's passes\n", registry));

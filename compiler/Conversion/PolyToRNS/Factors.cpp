@@ -2,6 +2,7 @@
 // conversion absorbs it.
 
 #include "compiler/Conversion/PolyToRNS/Lowering.h"
+#include "compiler/Targets/HLS/Coprocessor.h"
 
 using namespace mlir;
 
@@ -66,6 +67,9 @@ Scaled Lowering::add(Scaled lhs, Scaled rhs) {
 
 Scaled Lowering::multiply(const Scaled &lhs, const Scaled &rhs) {
   if (!lhs.rows || !rhs.rows) return {};
+  // A coprocessor has no Montgomery multiplier.
+  if (hls::isTargetOf(function))
+    return {rns::MulOp::create(builder, lhs.rows, rhs.rows), lhs.factor * rhs.factor};
   const ResiduesType type = typeOf(lhs.rows);
   const unsigned width = Machine::of(function, type.getDegree())
                              .arithmeticFor(type.getContext(), type.getBasis().getModuli())

@@ -4,6 +4,7 @@
 #include "compiler/Driver/Package.h"
 #include "compiler/Driver/ScheduleFile.h"
 #include "compiler/Driver/Support.h"
+#include "compiler/Emit/HlsPrinter.h"
 #include "frontends/python/native/Gpu.h"
 
 #include "mlir/Parser/Parser.h"
@@ -56,7 +57,8 @@ public:
   py::str source() const {
     return show([&](mlir::ModuleOp program, Remarks &remarks, llvm::raw_ostream &os) {
       auto source = Source::generate(program, variant(), options.schedule, kJitSymbol, remarks);
-      if (source) os << source->text;
+      if (source)
+        os << (options.target->isHls() ? source->data.at(hls::kDesignFile.str()) : source->text);
       return source.takeError();
     });
   }

@@ -1,6 +1,7 @@
 #include "tools/hec/Command/Request.h"
 
 #include "compiler/Driver/Support.h"
+#include "tools/hec/Command/Hls.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -87,9 +88,10 @@ struct Options {
                         cl::sub(running), cl::cat(own)};
   cl::opt<bool> check{"check", cl::desc("Compare every result with that of the gmp target"),
                       cl::sub(run), cl::cat(own)};
-  cl::opt<bool> countAccesses{"count-accesses",
-                              cl::desc("Count the memory accesses of each emulated CUDA kernel"),
-                              cl::sub(run), cl::cat(own)};
+  cl::opt<bool> countAccesses{
+      "count-accesses",
+      cl::desc("Count the memory accesses of each emulated CUDA kernel, or HLS loop"), cl::sub(run),
+      cl::cat(own)};
   cl::opt<bool> json{"json", cl::desc("Print the figures as JSON"), cl::sub(reporting),
                      cl::cat(own)};
   cl::opt<double> seconds{"seconds", cl::desc("How long to time each function (default 1)"),
@@ -104,6 +106,10 @@ struct Options {
       cl::value_desc("name=expr,..."), cl::sub(explain), cl::cat(own)};
   cl::opt<std::string> plot{"plot", cl::desc("Draw the sweep"), cl::value_desc("file.svg"),
                             cl::sub(explain), cl::cat(own)};
+
+  cl::opt<bool> synthesize{"synthesize",
+                           cl::desc("For hls: also run Vitis HLS, and print its figures"),
+                           cl::sub(explain), cl::cat(own)};
 
   cl::opt<uint64_t> degree{"degree", cl::desc("The primes are 1 modulo 2N"), cl::value_desc("N"),
                            cl::sub(primes), cl::cat(own)};
@@ -223,8 +229,12 @@ Error readRunOptions(const Options &given, Request &request) {
   request.emulate = given.emulate;
   request.check = given.check;
   request.countAccesses = given.countAccesses;
-  if (request.countAccesses && !(request.emulate && request.options.target->isCuda()))
-    return makeError("--count-accesses needs --target=cuda and --emulate");
+  const Target &target = *request.options.target;
+  if (request.countAccesses && !(request.emulate && target.isCuda()) && !target.isHls())
+    return makeError("--count-accesses needs --target=cuda and --emulate, or --target=hls");
+  request.synthesize = given.synthesize;
+  if (request.synthesize && (!target.isHls() || given.json))
+    return makeError("--synthesize needs --target=hls, and prints no JSON");
   request.json = given.json;
   request.inPlace = given.inPlace;
   request.seconds = given.seconds;
@@ -295,6 +305,11 @@ Expected<Request> Request::parse(int argc, const char *const *argv) {
   if (Error error = readCompileOptions(given, request)) return error;
   if (Error error = readRunOptions(given, request)) return error;
   if (Error error = readSweep(given, request)) return error;
+  if (!request.options.target->isHls()) return request;
+  if (given.bench)
+    return makeError("a simulation's time says nothing about an FPGA; 'hec explain' models it");
+  if (given.explain) request.action = onProgram<explainDesign>;
+  if (given.tune) request.action = onProgram<tuneDesign>;
   return request;
 }
 

@@ -39,7 +39,7 @@ struct Request {
   uint64_t seed = 0;
   unsigned threads = 0;
   bool emulate = false, check = false, countAccesses = false, json = false;
-  bool inPlace = false;
+  bool inPlace = false, synthesize = false;
   double seconds = 0, budget = 0;
 
   /// For each point of a sweep, more overrides.

@@ -1,5 +1,6 @@
 // `hec run`.
 #include "compiler/Driver/Support.h"
+#include "tools/hec/Command/Hls.h"
 #include "tools/hec/Command/Results.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -20,12 +21,17 @@ Expected<Context> start(mlir::ModuleOp program, const CompileOptions &options,
 }
 
 Expected<Results> evaluate(const Workload &workload, size_t function, Context &context,
-                           AccessCounts *counts = nullptr) {
+                           AccessCounts *counts = nullptr, PortCounts *ports = nullptr) {
   Expected<Call> call = Call::create(workload, function, context);
   if (!call) return call.takeError();
+  // Preparing the keys does not count.
+  if (ports)
+    if (Error error = PortCounts::take(context).takeError()) return error;
   auto run = [&] { return call->run(); };
   if (Error error = counts ? context.device()->countAccesses(run).moveInto(*counts) : run())
     return error;
+  if (ports)
+    if (Error error = PortCounts::take(context).moveInto(*ports)) return error;
   if (Error error = call->fetch()) return error;
   return std::move(call->results);
 }
@@ -74,9 +80,13 @@ Error runProgram(mlir::ModuleOp program, const Request &request) {
   std::map<size_t, Results> kept;
   for (size_t index : workload->selected) {
     const Function &function = workload->interface.functions[index];
+    const bool countsPorts = request.countAccesses && request.options.target->isHls(),
+               countsSectors = request.countAccesses && !countsPorts;
     AccessCounts counts;
+    PortCounts ports;
     Expected<Results> results =
-        evaluate(*workload, index, *context, request.countAccesses ? &counts : nullptr);
+        evaluate(*workload, index, *context, countsSectors ? &counts : nullptr,
+                 countsPorts ? &ports : nullptr);
     if (!results) return results.takeError();
     if (oracle) {
       Expected<Results> expected = evaluate(*workload, index, *oracle);
@@ -87,7 +97,9 @@ Error runProgram(mlir::ModuleOp program, const Request &request) {
     outs() << function.name << ": "
            << (workload->readsSecretFile(function) ? "secret, so no digest" : digest(*results))
            << (oracle ? ", matches gmp\n" : "\n");
-    if (request.countAccesses) printCounts(counts);
+    if (countsSectors) printCounts(counts);
+    if (countsPorts)
+      if (Error error = ports.print()) return error;
     outs().flush();
     if (!request.output.empty()) kept[index] = std::move(*results);
   }

@@ -1,4 +1,6 @@
 // `hec tune`: changes one setting at a time, and keeps each change that is faster.
+#include "tools/hec/Command/Tune.h"
+
 #include "compiler/Driver/CNames.h"
 #include "compiler/Driver/Source.h"
 #include "compiler/Driver/Support.h"
@@ -16,7 +18,6 @@ using namespace llvm;
 namespace hec {
 namespace {
 
-constexpr StringLiteral kHeading = "Written by hec tune; --schedule-file reads it.";
 /// A smaller gain may be noise, and is not worth leaving the default for.
 constexpr double kLeastGain = 1.03;
 constexpr unsigned kConfirmingRounds = 4;
@@ -41,12 +42,6 @@ private:
   bool displayed = errs().is_displayed();
 };
 
-Schedule scheduleOf(const Settings &settings) {
-  Schedule schedule;
-  for (const auto &[name, value] : settings) cantFail(schedule.set(name, value));
-  return schedule;
-}
-
 std::string describe(const Settings &settings) {
   std::string text = scheduleOf(settings).str();
   return text.empty() ? "default" : text;
@@ -67,10 +62,10 @@ class Tuner {
 public:
   Tuner(mlir::ModuleOp program, const Request &request, const Workload &workload)
       : program(program), request(request), workload(workload), settings(request.settings),
-        path(request.output.empty() ? programName(request.file) + ".schedule" : request.output) {}
+        path(tunedPath(request)) {}
 
   Error run() {
-    Expected<Settings> earlier = readEarlier();
+    Expected<Settings> earlier = readTuned(path);
     if (!earlier) return earlier.takeError();
     if (Error error = start()) return error;
     // An earlier result stays until it has been timed again, whatever the budget.
@@ -83,16 +78,6 @@ public:
   }
 
 private:
-  Expected<Settings> readEarlier() const {
-    if (!sys::fs::exists(path)) return Settings();
-    Expected<std::string> text = readFile(path);
-    if (!text) return text.takeError();
-    if (!StringRef(*text).contains(kHeading))
-      return makeError("'{0}' was not written by hec tune, so it stays; name another file with -o",
-                       path);
-    return readScheduleFile(path);
-  }
-
   Expected<std::shared_ptr<Contender>> load(const Target &target, const Schedule &schedule) const {
     return Contender::create(program, {&target, schedule}, workload, request.threads);
   }
@@ -200,7 +185,7 @@ private:
   }
 
   Error save() const {
-    return writeScheduleFile(path, {kHeading.str(), request.commandLine, summary()}, settings);
+    return writeScheduleFile(path, {kTuneHeading.str(), request.commandLine, summary()}, settings);
   }
 
   void report(bool finished) {
@@ -239,6 +224,26 @@ private:
 };
 
 } // namespace
+
+std::string tunedPath(const Request &request) {
+  return request.output.empty() ? programName(request.file) + ".schedule" : request.output;
+}
+
+Expected<Settings> readTuned(StringRef path) {
+  if (!sys::fs::exists(path)) return Settings();
+  Expected<std::string> text = readFile(path);
+  if (!text) return text.takeError();
+  if (!StringRef(*text).contains(kTuneHeading))
+    return makeError("'{0}' was not written by hec tune, so it stays; name another file with -o",
+                     path);
+  return readScheduleFile(path);
+}
+
+Schedule scheduleOf(const Settings &settings) {
+  Schedule schedule;
+  for (const auto &[name, value] : settings) cantFail(schedule.set(name, value));
+  return schedule;
+}
 
 Error tuneProgram(mlir::ModuleOp program, const Request &request) {
   if (request.emulate)

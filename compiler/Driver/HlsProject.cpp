@@ -1,0 +1,160 @@
+#include "compiler/Driver/HlsProject.h"
+
+#include "compiler/Driver/Support.h"
+#include "compiler/Emit/HlsPrinter.h"
+#include "compiler/Targets/HLS/Coprocessor.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace hec {
+namespace {
+
+constexpr StringLiteral kIncludeVariable = "HEC_HLS_INCLUDE", kTestBench = "testbench.cpp";
+
+StringRef headerOf(const hls::Design &design) {
+  return design.vendor == "vitis" ? "ap_int.h" : "ac_int.h";
+}
+
+std::string cmakeLists(StringRef name, ArrayRef<std::string> host, const hls::Design &design) {
+  return formatv(R"(#
+# Use it with add_subdirectory(), and link hec::{0}. A simulation stands in for the board.
+cmake_minimum_required(VERSION 3.16)
+project(hec_{0} LANGUAGES C CXX)
+
+add_library(hec_{0} STATIC
+  {1})
+add_library(hec::{0} ALIAS hec_{0})
+set_target_properties(hec_{0} PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON)
+target_compile_options(hec_{0} PRIVATE {2} PUBLIC "-iquote${{CMAKE_CURRENT_SOURCE_DIR}")
+find_package(Threads REQUIRED)
+target_link_libraries(hec_{0} PUBLIC Threads::Threads m)
+
+option(HEC_HLS_BOARD "Leave hec_hls_launch to the application" OFF)
+if(HEC_HLS_BOARD)
+  return()
+endif()
+find_path(HEC_VENDOR_INCLUDE {3} HINTS ENV {4})
+if(NOT HEC_VENDOR_INCLUDE)
+  message(STATUS "The simulation is left out: set {4} to the folder of {3}")
+  return()
+endif()
+add_library(hec_{0}_simulation STATIC {5} {6})
+target_include_directories(hec_{0}_simulation SYSTEM PRIVATE ${{HEC_VENDOR_INCLUDE})
+# The vendors' headers are not free of warnings.
+target_compile_options(hec_{0}_simulation PRIVATE -O1 -w)
+target_link_libraries(hec_{0}_simulation PUBLIC hec_{0})
+target_link_libraries(hec_{0} PUBLIC hec_{0}_simulation)
+
+add_executable(hec_{0}_testbench {7})
+target_link_libraries(hec_{0}_testbench PRIVATE hec_{0}_simulation)
+enable_testing()
+add_test(NAME {0}_testbench COMMAND hec_{0}_testbench ${{CMAKE_CURRENT_SOURCE_DIR}/vectors)
+)",
+                 name, join(host, "\n  "), kOptimiseFlag, headerOf(design), kIncludeVariable,
+                 hls::kDesignFile, hls::kSimulationFile, kTestBench);
+}
+
+std::string vitisScript(StringRef bench, StringRef device, double period) {
+  return formatv(R"(# vitis-run --mode hls --tcl {0}
+cd [file dirname [file normalize [info script]]]
+open_project -reset vitis
+set_top {1}
+add_files {2}
+foreach file {{{3}} {{
+  add_files -tb $file -cflags "-iquote [pwd]"
+}
+open_solution -reset solution -flow_target vitis
+set_part {4}
+create_clock -period {5:f3}
+if {{[file isdirectory vectors]} {{
+  add_files -tb vectors
+  csim_design -ldflags "-pthread -lm"
+}
+csynth_design
+export_design -format xo -output {1}.xo
+exit
+)",
+                 kVitisScript, hls::kTopName, hls::kDesignFile, bench, device, period);
+}
+
+std::string catapultScript(StringRef bench, StringRef device, double period) {
+  return formatv(R"(# In this folder: catapult -shell -file catapult.tcl
+project new -name catapult
+solution options set /Input/CppStandard c++11
+solution options set /Input/SearchPath [pwd]
+flow package require /SCVerify
+flow package option set /SCVerify/INVOKE_ARGS [pwd]/vectors
+solution file add {0}
+foreach file {{{1}} {{
+  solution file add $file -exclude true
+}
+go analyze
+go compile
+solution library add mgc_Xilinx-{2}-{3}_beh -- -rtlsyntool Vivado -manufacturer Xilinx \
+  -family {2} -speed -{3} -part {4}
+foreach library {{Xilinx_RAMS Xilinx_ROMS amba} {{
+  solution library add $library
+}
+go libraries
+directive set -CLOCKS {{clk {{-CLOCK_PERIOD {5:f3}}}
+go assembly
+source {6}
+go extract
+exit
+)",
+                 hls::kDesignFile, bench,
+                 device.starts_with("xczu")   ? "ZYNQ-uplus"
+                 : device.starts_with("xc7v") ? "VIRTEX-7"
+                                              : "VIRTEX-uplus",
+                 device.contains("-1")   ? 1
+                 : device.contains("-3") ? 3
+                                         : 2,
+                 device, period, hls::kDirectivesFile);
+}
+
+} // namespace
+
+Expected<std::vector<std::string>> simulationFlags(const hls::Design &design) {
+  const std::string folders = sys::Process::GetEnv(kIncludeVariable).value_or("");
+  for (StringRef folder : split(folders, ':'))
+    if (!folder.empty() && sys::fs::exists(joinPath(folder, headerOf(design))))
+      return std::vector<std::string>{"-xc++", "-std=c++17", "-O1", "-w", "-isystem", folder.str()};
+  return makeError("the simulation needs the vendor's {0}; set {1} to the folder that has it "
+                   "(docs/hls.md says how to get it without the vendor's tool)",
+                   headerOf(design), kIncludeVariable);
+}
+
+FileSet hlsProjectFiles(const Package &package, const hls::Design &design) {
+  const std::string &name = package.names.prefix;
+  std::vector<std::string> host = {name + ".c", package.fileOf(Variant::Hls)};
+  append_range(host, kCorePart.sources());
+  append_range(host, kHlsPart.sources());
+  const std::string bench =
+      formatv("{0} {1} {2}", kTestBench, hls::kSimulationFile, join(host, " "));
+  const std::string device = cantFail(design.findPart()).device;
+  const double period = 1000.0 / design.megahertz;
+
+  FileSet files;
+  files["CMakeLists.txt"] = cmakeLists(name, host, design);
+  files[kTestBench.str()] = formatv(R"(#include "hls/testbench.h"
+
+extern "C" const hec_variant {0};
+
+int main(int argc, char **argv) {{ return !hec_hls_test(&{0}, argc > 1 ? argv[1] : "vectors"); }
+)",
+                                    package.sources.front().symbol);
+  if (design.vendor == "catapult") {
+    files["catapult.tcl"] = catapultScript(bench, device, period);
+    return files;
+  }
+  files[kVitisScript.str()] = vitisScript(bench, device, period);
+  files["link.cfg"] =
+      formatv("# For v++ --link --config link.cfg {0}.xo\n[connectivity]\nnk={0}:{1}\n",
+              hls::kTopName, design.coprocessors);
+  return files;
+}
+
+} // namespace hec
