@@ -27,6 +27,8 @@ build() {
   step "Setting up .venv"
   [[ -x .venv/bin/pip ]] || /usr/bin/python3 -m venv .venv
   .venv/bin/python -m pip install --quiet --disable-pip-version-check -r tools/requirements.txt
+  # Only for the FPGA vendors' headers, which it carries.
+  .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps hls4ml==1.3.0
 
   step "Building hec"
   # pip builds in build/, where the tests find the same objects. No build type, since the optimised

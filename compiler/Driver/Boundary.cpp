@@ -5,6 +5,9 @@
 #include "core/memory.h"
 
 #include "llvm/Support/Endian.h"
+#include "llvm/Support/xxhash.h"
+
+#include <random>
 
 using namespace llvm;
 namespace endian = support::endian;
@@ -71,6 +74,22 @@ void Layout::forEachNumber(function_ref<void(Number)> visit) const {
       for (int64_t i = 0; i < degree; ++i, offset += largest.size()) visit({offset, largest});
 }
 
+std::vector<uint64_t> Layout::randomWords(StringRef name, uint64_t seed) const {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): test data must repeat.
+  std::mt19937_64 random(xxh3_64bits((name + "/" + Twine(seed)).str()));
+  std::vector<uint64_t> data(words());
+  // Odd, so that any integer can be the exponent of an automorphism.
+  if (!element) std::ranges::generate(data, [&] { return random() | 1; });
+  forEachNumber([&](Number number) {
+    const MutableArrayRef<uint64_t> limbs(&data[number.offset], number.largest.size());
+    do {
+      for (uint64_t &limb : limbs) limb = random();
+      limbs.back() >>= countl_zero(number.largest.back());
+    } while (exceeds(limbs, number.largest));
+  });
+  return data;
+}
+
 std::optional<size_t> Layout::findUnreduced(ArrayRef<uint64_t> data) const {
   std::optional<size_t> found;
   forEachNumber([&](Number number) {
@@ -99,5 +118,13 @@ Expected<Buffer> Buffer::allocate(const Layout &layout) {
 }
 
 void Buffer::Release::operator()(char *start) const { hec_free(start, bytes); }
+
+std::vector<Parameter> inputsOf(const Function &function, const Interface &interface) {
+  std::vector<Parameter> inputs;
+  copy_if(function.arguments, std::back_inserter(inputs),
+          [](const Parameter &argument) { return !argument.keyGroup; });
+  for (unsigned group : function.keyGroups) append_range(inputs, interface.keyGroups[group].keys);
+  return inputs;
+}
 
 } // namespace hec

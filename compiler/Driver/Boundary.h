@@ -1,7 +1,7 @@
 // Values in the layouts in which they enter and leave a compiled program.
 #pragma once
 
-#include "dialects/Poly/Poly.h"
+#include "compiler/Analysis/Interface.h"
 
 #include "llvm/Support/Error.h"
 
@@ -36,6 +36,9 @@ public:
   /// Visits all residues or coefficients in memory order. Integers have none.
   void forEachNumber(llvm::function_ref<void(Number)> visit) const;
 
+  /// Reduced test data, which depends only on the type, an argument's name and the seed.
+  std::vector<uint64_t> randomWords(llvm::StringRef name, uint64_t seed) const;
+
   /// The offset of the first number that is not below its modulus.
   std::optional<size_t> findUnreduced(llvm::ArrayRef<uint64_t> data) const;
   /// Names the place of a word, such as "coefficient 7 modulo 97 of item 2".
@@ -64,6 +67,9 @@ private:
 
   std::unique_ptr<char, Release> block;
 };
+
+/// All that a call reads: its own arguments, and then the keys of each of its groups.
+std::vector<Parameter> inputsOf(const Function &function, const Interface &interface);
 
 /// Compares two numbers of as many words, least significant first.
 inline bool exceeds(llvm::ArrayRef<uint64_t> number, llvm::ArrayRef<uint64_t> limit) {

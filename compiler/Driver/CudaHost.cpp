@@ -2,13 +2,10 @@
 
 #include "compiler/Driver/Library.h"
 #include "compiler/Driver/Support.h"
+#include "compiler/Driver/Wheels.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
-#include <dlfcn.h>
 #include <set>
 
 using namespace llvm;
@@ -23,27 +20,6 @@ Error noGpu(const Twine &cause) {
   return makeError("the target 'cuda' needs an NVIDIA GPU, but {0}; use --emulate to run the same "
                    "code slowly on the CPU",
                    cause.str());
-}
-
-/// The folders from which a Python environment at `prefix` imports, and `prefix` itself.
-std::vector<std::string> packageFolders(StringRef prefix) {
-  std::vector<std::string> folders = {prefix.str()};
-  std::error_code code;
-  for (fs::directory_iterator entry(joinPath(prefix, "lib"), code), end; !code && entry != end;
-       entry.increment(code))
-    if (sys::path::filename(entry->path()).starts_with("python3"))
-      folders.push_back(joinPath(entry->path(), "site-packages"));
-  return folders;
-}
-
-/// The folder of hec's command or Python module, then those on the path.
-std::vector<std::string> programFolders() {
-  Dl_info own{};
-  dladdr(&kOldestArchitecture, &own);
-  std::vector<std::string> folders = {sys::path::parent_path(own.dli_fname).str()};
-  std::string path = sys::Process::GetEnv("PATH").value_or("");
-  for (StringRef folder : split(path, ':')) folders.push_back(folder.str());
-  return folders;
 }
 
 } // namespace
@@ -82,11 +58,7 @@ Expected<std::vector<int>> findGpuArchitectures() {
 
 Expected<std::string> findNvcc() {
   if (auto path = sys::findProgramByName("nvcc")) return *path;
-  std::vector<std::string> candidates;
-  for (StringRef folder : programFolders())
-    if (!folder.empty())
-      for (StringRef packages : packageFolders(joinPath(folder, "..")))
-        candidates.push_back(joinPath(packages, "nvidia/cu13/bin/nvcc"));
+  std::vector<std::string> candidates = placesInWheels("nvidia/cu13/bin/nvcc");
   candidates.emplace_back("/usr/local/cuda/bin/nvcc");
   for (const std::string &path : candidates)
     if (fs::can_execute(path)) return path;

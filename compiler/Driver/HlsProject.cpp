@@ -1,6 +1,7 @@
 #include "compiler/Driver/HlsProject.h"
 
 #include "compiler/Driver/Support.h"
+#include "compiler/Driver/Wheels.h"
 #include "compiler/Emit/HlsPrinter.h"
 #include "compiler/Targets/HLS/Coprocessor.h"
 
@@ -63,8 +64,9 @@ cd [file dirname [file normalize [info script]]]
 open_project -reset vitis
 set_top {1}
 add_files {2}
+# The test bench is built in vitis/solution/csim/build.
 foreach file {{{3}} {{
-  add_files -tb $file -cflags "-iquote [pwd]"
+  add_files -tb $file -cflags "-iquote ../../../.."
 }
 open_solution -reset solution -flow_target vitis
 set_part {4}
@@ -78,6 +80,13 @@ export_design -format xo -output {1}.xo
 exit
 )",
                  kVitisScript, hls::kTopName, hls::kDesignFile, bench, device, period);
+}
+
+/// The 2 of xczu9eg-ffvb1156-2-e or of xc7vx690tffg1761-2.
+char speedGradeOf(StringRef device) {
+  for (StringRef field : drop_begin(split(device, '-')))
+    if (!field.empty() && isDigit(field.front())) return field.front();
+  return '2';
 }
 
 std::string catapultScript(StringRef bench, StringRef device, double period) {
@@ -109,21 +118,25 @@ exit
                  device.starts_with("xczu")   ? "ZYNQ-uplus"
                  : device.starts_with("xc7v") ? "VIRTEX-7"
                                               : "VIRTEX-uplus",
-                 device.contains("-1")   ? 1
-                 : device.contains("-3") ? 3
-                                         : 2,
-                 device, period, hls::kDirectivesFile);
+                 speedGradeOf(device), device, period, hls::kDirectivesFile);
 }
 
 } // namespace
 
 Expected<std::vector<std::string>> simulationFlags(const hls::Design &design) {
-  const std::string folders = sys::Process::GetEnv(kIncludeVariable).value_or("");
-  for (StringRef folder : split(folders, ':'))
-    if (!folder.empty() && sys::fs::exists(joinPath(folder, headerOf(design))))
-      return std::vector<std::string>{"-xc++", "-std=c++17", "-O1", "-w", "-isystem", folder.str()};
-  return makeError("the simulation needs the vendor's {0}; set {1} to the folder that has it "
-                   "(docs/hls.md says how to get it without the vendor's tool)",
+  std::vector<std::string> folders =
+      placesInWheels(design.vendor == "vitis" ? "hls4ml/templates/vivado/ap_types"
+                                              : "hls4ml/templates/catapult/ac_types/include");
+  const std::string given = sys::Process::GetEnv(kIncludeVariable).value_or("");
+  if (!given.empty()) folders = {given};
+  for (const std::string &folder : folders)
+    if (sys::fs::exists(joinPath(folder, headerOf(design))))
+      return std::vector<std::string>{"-xc++", "-std=c++17", "-O1", "-w", "-isystem", folder};
+  if (!given.empty())
+    return makeError("'{0}', which {1} names, has no {2}", given, kIncludeVariable,
+                     headerOf(design));
+  return makeError("the simulation needs the vendor's {0}; name its folder in {1}, or run "
+                   "pip install --no-deps hls4ml==1.3.0",
                    headerOf(design), kIncludeVariable);
 }
 

@@ -16,4 +16,7 @@ llvm::Expected<std::vector<std::string>> simulationFlags(const hls::Design &desi
 /// The test bench, the vendor's scripts and `CMakeLists.txt`, without their first lines.
 FileSet hlsProjectFiles(const Package &package, const hls::Design &design);
 
+/// Adds the test bench's file for each function: random arguments, and what `gmp` makes of them.
+llvm::Error addTestVectors(FileSet &files, mlir::ModuleOp program, const Interface &interface);
+
 } // namespace hec

@@ -104,8 +104,9 @@ Expected<FileSet> generatePackage(mlir::ModuleOp program, const CompileOptions &
   remarks.report(*program.getContext());
   const Package package = {target, names, sources, hasSecrets(interface)};
   FileSet files = assemble(package, command);
-  if (sources.front().variant == Variant::Hls)
-    if (Error error = addHlsProject(files, package, options.schedule.design, command)) return error;
+  if (!target.isHls()) return files;
+  if (Error error = addHlsProject(files, package, options.schedule.design, command)) return error;
+  if (Error error = addTestVectors(files, program, interface)) return error;
   return files;
 }
 

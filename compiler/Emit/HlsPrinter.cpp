@@ -74,13 +74,15 @@ on_resources leaving_0 -FIFO_DEPTH {1}
 )",
                 kTopName, chip.streamLines());
   for (StringRef port : {"results_0", "operands_0", "keys_*"})
-    os << "on_resources " << port << " -MAP_TO_MODULE amba.ccs_axi4_slave_mem\n";
+    os << "on_resources " << port << " -MAP_TO_MODULE amba.ccs_axi4_master_core\n";
   for (auto global : top->getParentOfType<ModuleOp>().getOps<memref::GlobalOp>()) {
+    const bool isRegister = global.getConstant() && !isBlockRam(global);
     os << formatv("on_resources {0} -MAP_TO_MODULE {1}\n", nameOf(global),
-                  !isBlockRam(global)    ? "{[Register]}"
+                  isRegister             ? "{[Register]}"
                   : global.getConstant() ? "Xilinx_ROMS.mgc_rom"
-                                         : "Xilinx_RAMS.BLOCK_1R1W_RBW");
-    if (isBlockRam(global) && global.getType().getRank() > 1)
+                  : isBlockRam(global)   ? "Xilinx_RAMS.BLOCK_1R1W_RBW"
+                                         : "Xilinx_RAMS.DIST_1R1W_RBW");
+    if (!isRegister && global.getType().getRank() > 1)
       os << formatv("on_resources {0} -BLOCK_SIZE {1}\n", nameOf(global),
                     global.getType().getShape().back());
   }

@@ -95,10 +95,9 @@ void HlsPrinter::printVitisDirectives(func::FuncOp function) {
     if (global.getType().getRank() > 1)
       os << formatv("#pragma HLS array_partition variable={0} type=complete dim=1\n",
                     nameOf(global));
-    os << formatv("#pragma HLS bind_storage variable={0} {1}\n", nameOf(global),
-                  !global.getConstant() ? "type=ram_s2p impl=bram"
-                  : isBlockRam(global)  ? "type=rom_1p impl=bram"
-                                        : "type=rom_np impl=lutram");
+    os << formatv("#pragma HLS bind_storage variable={0} type={1} impl={2}\n", nameOf(global),
+                  global.getConstant() ? "rom_1p" : "ram_s2p",
+                  isBlockRam(global) ? "bram" : "lutram");
   }
 }
 

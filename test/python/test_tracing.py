@@ -160,10 +160,10 @@ def test_every_target_writes_the_folder_of_the_command(target, tmp_path):
 
     def files(folder):
         paths = [path for path in folder.rglob("[!.]*") if path.is_file()]
-        return {path.relative_to(folder): path.read_text().split("\n", 1)[1] for path in paths}
+        return {path.relative_to(folder): path.read_bytes().split(b"\n", 1)[1] for path in paths}
 
     assert files(tmp_path / "python") == files(tmp_path / "command")
     assert "hec.compile(" in (tmp_path / "python" / "heaan_mul.h").read_text()
-    assert "hec_variant" in module.mul.source()
+    assert ("#pragma HLS" if target == "hls" else "hec_variant") in module.mul.source()
     with pytest.raises(OSError, match="not a folder"):
         module.write(tmp_path / "python" / "heaan_mul.h")

@@ -18,6 +18,11 @@ constexpr int64_t kPipelineDepth = 13;
 /// The FV paper moves 98,304 bytes in 76 us, at 200 MHz.
 constexpr double kLinkBytesPerCycle = 6.5;
 constexpr unsigned kBusBits = 64;
+/// A look-up table has six inputs.
+constexpr unsigned kWindowBits = 6;
+
+/// On an instruction before which its unit fills the tables of `reduction=window`.
+inline constexpr llvm::StringLiteral kFillsWindows = "hls.fills_windows";
 
 /// The name of a unit's function, and of its pipelined loop.
 inline llvm::StringRef loopOf(Unit unit) {
@@ -67,5 +72,9 @@ llvm::SmallVector<uint64_t> primesOf(mlir::ModuleOp module);
 /// Instructions that run at once, on different residue units.
 using Bundle = llvm::SmallVector<InstructionOp, 4>;
 llvm::SmallVector<Bundle, 0> bundlesOf(mlir::func::FuncOp program);
+
+inline bool fillsWindows(const Bundle &bundle) {
+  return llvm::any_of(bundle, [](InstructionOp op) { return op->hasAttr(kFillsWindows); });
+}
 
 } // namespace hec::hls

@@ -61,7 +61,9 @@ Error Design::set(StringRef name, StringRef value) {
     if (name != word.name) continue;
     if (!word.words.empty() && !is_contained(split(word.words, ", "), value))
       return refuse("one of " + word.words);
-    if (value.empty() || !all_of(value, [](char c) { return isAlnum(c) || c == '-' || c == '_'; }))
+    // It goes into Tcl scripts as a bare word.
+    if (value.empty() || !isAlnum(value.front()) ||
+        !all_of(value, [](char c) { return isAlnum(c) || c == '-' || c == '_'; }))
       return refuse("a name such as zcu102 or xczu9eg-ffvb1156-2-e");
     this->*word.member = value;
   }

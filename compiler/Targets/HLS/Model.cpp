@@ -106,6 +106,10 @@ public:
                     << readsTwoRows(op.getOpcode());
       }
       const Work work = {op.getOpcode(), starts, iterations * interval};
+      if (fillsWindows(bundle)) {
+        timeline.run(kWindowWork);
+        ++function.windowFills;
+      }
       timeline.run(work);
       if (usesStream(op.getOpcode())) function.linkBytes += chip.rowBytes();
       total = {total.bundles + 1,
@@ -162,8 +166,11 @@ bool isBlockRam(Operation *op) {
 }
 
 int64_t Model::Function::busyCycles() const {
-  return llvm::sum_of(llvm::map_range(instructions, [](auto &each) { return each.second.cycles; }));
+  return windowCycles() +
+         llvm::sum_of(llvm::map_range(instructions, [](auto &each) { return each.second.cycles; }));
 }
+
+int64_t Model::Function::windowCycles() const { return windowFills * kWindowWork.cycles(); }
 
 int64_t Model::dsps() const {
   return llvm::sum_of(llvm::map_range(multipliers, [](auto &each) { return each.dsps; }));

@@ -19,7 +19,10 @@ struct Model {
     /// From the first operand leaving the host to the last result reaching it.
     int64_t cycles = 0;
     int64_t linkCycles = 0, linkBytes = 0;
+    /// How often a unit fills the tables of `reduction=window` for another prime.
+    int64_t windowFills = 0;
 
+    int64_t windowCycles() const;
     /// The rest is spent waiting for the link.
     int64_t busyCycles() const;
   };

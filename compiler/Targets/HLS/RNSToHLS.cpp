@@ -43,12 +43,15 @@ public:
     func::ReturnOp::create(builder);
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*builder.getBlock())))
       if (op.getNumResults() && op.use_empty()) op.erase();
+    if (unsupported) return unsupported->emitOpError("has no instructions on a coprocessor");
     if (operations <= kMostOperations) return success();
     return source.emitError() << "with its loops written out, this function has over "
                               << kMostOperations << " operations, which is the most on hls";
   }
 
 private:
+  bool hasStopped() const { return unsupported || operations > kMostOperations; }
+
   Rows load(Place place, Type type) {
     Rows rows;
     for (uint64_t modulus : moduliOf(type, chip.width))
@@ -60,7 +63,7 @@ private:
 
   SmallVector<Rows, 0> run(Block &block) {
     for (Operation &op : block.without_terminator()) {
-      if (++operations > kMostOperations) return {};
+      ++operations;
       builder.setLoc(op.getLoc());
       if (auto loop = dyn_cast<poly::LoopOp>(op)) {
         unroll(loop);
@@ -68,6 +71,7 @@ private:
         Rows rows = lower(&op);
         values[op.getResult(0)] = std::move(rows);
       }
+      if (hasStopped()) return {};
     }
     return llvm::map_to_vector<0>(block.getTerminator()->getOperands(),
                                   [&](Value value) { return values.lookup(value); });
@@ -86,7 +90,7 @@ private:
             loop.steps(number) ? Rows(ArrayRef(rows).slice(step * part, part)) : rows;
       }
       SmallVector<Rows, 0> given = run(body);
-      if (operations > kMostOperations) return;
+      if (hasStopped()) return;
       for (auto [number, rows] : llvm::enumerate(given)) {
         if (loop.carries(number)) results[number].clear();
         results[number].append(rows);
@@ -237,7 +241,10 @@ private:
         .Case([&](rns::MulOp op) {
           return each(op, [&](size_t i) { return builder.multiply(inputs[0][i], inputs[1][i]); });
         })
-        .DefaultUnreachable("not an rns operation");
+        .Default([&](Operation *op) {
+          unsupported = op;
+          return Rows();
+        });
   }
 
   RowBuilder builder;
@@ -247,6 +254,7 @@ private:
   SymbolTable &bodies;
   DenseMap<Value, Rows> values;
   int64_t operations = 0;
+  Operation *unsupported = nullptr;
 };
 
 struct RNSToHLS : impl::RNSToHLSBase<RNSToHLS> {

@@ -9,15 +9,12 @@ using namespace mlir;
 
 namespace hec::hls {
 
-/// A look-up table has six inputs.
-constexpr unsigned kWindowBits = 6;
 constexpr unsigned kEntryBits = 64;
 
 Reducer::Reducer(Circuit &circuit, const Coprocessor &chip, StringRef name,
-                 ArrayRef<Numbers> primes, unsigned inputBits)
-    : circuit(circuit), name(name), width(chip.width), inputBits(inputBits),
-      slides(chip.reduction == "window"), moduli(primes) {
-  Numbers entries;
+                 ArrayRef<Numbers> primes, int64_t lanes, unsigned inputBits)
+    : circuit(circuit), name(name), width(chip.width), inputBits(inputBits), lanes(lanes),
+      moduli(primes) {
   for (const Numbers &own : primes) {
     shifts.emplace_back();
     reciprocals.emplace_back();
@@ -28,13 +25,15 @@ Reducer::Reducer(Circuit &circuit, const Coprocessor &chip, StringRef name,
       // It may pass 64 bits, so it is two entries.
       reciprocals.back().append({floorMod(reciprocal, powerOfTwo(kEntryBits)).get_ui(),
                                  BigInt(reciprocal >> kEntryBits).get_ui()});
-      for (uint64_t window : llvm::seq(1U << kWindowBits))
-        entries.push_back(floorMod(BigInt(window) << width, full).get_ui());
     }
   }
-  windows =
-      circuit.table(name + "_windows", {std::ssize(primes), std::ssize(primes[0]) << kWindowBits},
-                    entries, width);
+  if (chip.reduction != "window") return;
+  for (unsigned bits = inputBits; windowStarts.empty() || windowStarts.back() != width;
+       bits = windowStarts.back() + 1)
+    windowStarts.push_back(std::max(width, bits - kWindowBits));
+  windows = circuit.table(name + "_windows",
+                          {std::ssize(primes) * lanes * std::ssize(windowStarts), 1 << kWindowBits},
+                          {}, width);
   windows->setAttr(HLSDialect::kCopied, circuit.getUnitAttr());
 }
 
@@ -54,7 +53,7 @@ Reducer::Prime Reducer::read(Value unit, Value number) const {
     reciprocal = circuit.apply<arith::OrIOp>(
         reciprocal,
         circuit.apply<arith::ShLIOp>(circuit.fit(half("_reciprocal_top", 1), bits), kEntryBits));
-  return {unit, number, circuit.fit(circuit.lookUp(name + "_modulus", moduli, unit, number), width),
+  return {circuit.fit(circuit.lookUp(name + "_modulus", moduli, unit, number), width),
           circuit.lookUp(name + "_shift", shifts, unit, number), reciprocal};
 }
 
@@ -85,15 +84,37 @@ Value Reducer::remainder(const Prime &prime, Value input, Value lhs, Value rhs,
   return correct(circuit.apply<arith::SubIOp>(input, multiple, kept), prime.modulus, corrections);
 }
 
+/// Entry w is w * 2^width modulo the normalised prime, so one addition leads to the next.
+void Reducer::fillWindows(function_ref<Prime(Value)> primeOf,
+                          function_ref<Value(Value)> enabled) const {
+  const int64_t units = std::ssize(moduli), copies = lanes * std::ssize(windowStarts);
+  Value table = circuit.open(windows), entries = circuit.registers("entries", units, width);
+  circuit.unrolled("unit", units,
+                   [&](Value unit) { circuit.set(entries, unit, circuit.bits(width, 0)); });
+  circuit.pipelined("windows", circuit.at(1 << kWindowBits), [&](Value window) {
+    circuit.unrolled("unit", units, [&](Value unit) {
+      Value entry = circuit.get(entries, unit), first = circuit.apply<arith::MulIOp>(unit, copies);
+      circuit.when(enabled(unit), [&] {
+        circuit.unrolled("copy", copies, [&](Value copy) {
+          circuit.set(table, {circuit.apply<arith::AddIOp>(first, copy), window}, entry);
+        });
+      });
+      Prime full = primeOf(unit);
+      full.modulus = normalised(full, full.modulus);
+      Value step = circuit.apply<arith::SubIOp>(circuit.bits(width, 0), full.modulus);
+      circuit.set(entries, unit, add(full, entry, step));
+    });
+  });
+}
+
 /// Each step replaces the top bits by their residue, which a table holds, and so gains all but one
 /// of them. What is left is below 2^width plus the prime.
-Value Reducer::slideWindow(const Prime &prime, Value input) const {
+Value Reducer::slideWindow(const Prime &prime, Value lane, Value input) const {
   Value rest = normalised(prime, input), table = circuit.open(windows);
-  Value first = circuit.apply<arith::ShLIOp>(prime.number, kWindowBits);
-  for (unsigned bits = inputBits, low = 0; low != width; bits = low + 1) {
-    low = std::max(width, bits - kWindowBits);
-    Value window = circuit.toIndex(circuit.slice(rest, low, bits - low));
-    Value entry = circuit.get(table, {prime.unit, circuit.apply<arith::OrIOp>(first, window)});
+  Value first = circuit.apply<arith::MulIOp>(lane, std::ssize(windowStarts));
+  for (auto [step, low] : llvm::enumerate(windowStarts)) {
+    Value window = circuit.toIndex(circuit.slice(rest, low, Circuit::widthOf(rest) - low));
+    Value entry = circuit.get(table, {circuit.apply<arith::AddIOp>(first, step), window});
     Value moved = circuit.apply<arith::ShLIOp>(circuit.fit(entry, low), low - width);
     rest =
         circuit.named("rest", circuit.apply<arith::AddIOp>(circuit.fit(rest, low), moved, low + 1));
@@ -102,17 +123,17 @@ Value Reducer::slideWindow(const Prime &prime, Value input) const {
                                        prime.shift, width);
 }
 
-Value Reducer::reduce(const Prime &prime, Value input) const {
+Value Reducer::reduce(const Prime &prime, Value lane, Value input) const {
   input = circuit.fit(input, inputBits);
-  if (slides) return slideWindow(prime, input);
+  if (windows) return slideWindow(prime, lane, input);
   auto [lhs, rhs] = barrettFactors(prime, input);
   return remainder(prime, input, lhs, rhs, 2);
 }
 
-Value Reducer::multiply(const Prime &prime, Value word, Value factor, Value companion,
+Value Reducer::multiply(const Prime &prime, Value lane, Value word, Value factor, Value companion,
                         Value isFixed) const {
   Value product = circuit.named("product", circuit.apply<arith::MulIOp>(word, factor, 2 * width));
-  if (!companion) return reduce(prime, product);
+  if (!companion) return reduce(prime, lane, product);
   auto [lhs, rhs] = barrettFactors(prime, product);
   Value doubled = circuit.apply<arith::ShLIOp>(circuit.fit(companion, width + 1), 1);
   lhs = circuit.choose(isFixed, circuit.fit(word, width + 1), lhs);

@@ -21,7 +21,7 @@ public:
   ResidueUnits(UnitBuilder &builder, ArrayRef<Bundle> bundles)
       : b(builder), chip(builder.chip), passes(builder.microcode.passes), bundles(bundles),
         isShoup(chip.reduction == "shoup"),
-        reducer(builder, chip, "residue", primesOfUnits(), 2 * chip.width) {
+        reducer(builder, chip, "residue", primesOfUnits(), chip.butterflies, 2 * chip.width) {
     addTwiddles();
   }
 
@@ -33,6 +33,10 @@ public:
     arriving = function.getArgument(1);
     leaving = function.getArgument(2);
     decode();
+    b.when(b.needsWindows(bundles, pc), [&] {
+      reducer.fillWindows([&](Value unit) { return primeOf(unit); },
+                          [&](Value unit) { return fieldOf("enabled", unit); });
+    });
     auto range = [&](StringRef name, size_t end) {
       return b.toIndex(b.lookUp(name,
                                 llvm::map_to_vector<0>(bundles,
@@ -134,11 +138,11 @@ private:
       word("times_companion", [&](InstructionOp op) {
         return op.getModulus() ? companionOf(op.getTimes(), op.getModulus(), chip.width) : 0;
       });
-      const Reducer::Prime prime =
-          reducer.read(unit, index("prime", [&](InstructionOp op) {
-                         const auto *found = llvm::find(b.primes, op.getModulus());
-                         return op.getModulus() ? (found - b.primes.begin()) / chip.units : 0;
-                       }));
+      Value number = field("prime", unit, [&](InstructionOp op) {
+        const auto *found = llvm::find(b.primes, op.getModulus());
+        return op.getModulus() ? (found - b.primes.begin()) / chip.units : 0;
+      });
+      const Reducer::Prime prime = reducer.read(unit, b.toIndex(number));
       keep("modulus", prime.modulus);
       keep("reciprocal", prime.reciprocal);
       // Where all primes have one length, the constant spares each lane a shifter.
@@ -148,6 +152,12 @@ private:
   }
 
   Value fieldOf(StringRef name, Value unit) { return b.named(name, b.get(kept.at(name), unit)); }
+
+  Reducer::Prime primeOf(Value unit) {
+    return {fieldOf("modulus", unit),
+            shift ? b.clone(*shift)->getResult(0) : fieldOf("shift", unit),
+            fieldOf("reciprocal", unit)};
+  }
 
   /// A field of the pass, with the values that it can have.
   struct Control {
@@ -253,9 +263,7 @@ private:
     Value results = b.registers("results", 2 * lanes, chip.width);
     Value enabled = fieldOf("enabled", unit), times = fieldOf("times", unit),
           plus = fieldOf("plus", unit), timesCompanion = fieldOf("times_companion", unit);
-    const Reducer::Prime prime = {unit, fieldOf("prime", unit), fieldOf("modulus", unit),
-                                  shift ? b.clone(*shift)->getResult(0) : fieldOf("shift", unit),
-                                  fieldOf("reciprocal", unit)};
+    const Reducer::Prime prime = primeOf(unit);
 
     b.unrolled("lane", lanes, [&](Value lane) {
       Value even = b.apply<arith::ShLIOp>(lane, 1), odd = b.apply<arith::OrIOp>(even, 1);
@@ -279,7 +287,7 @@ private:
         return static_cast<Addend>(which) == Addend::Plus ? plus : before;
       });
       Value word = b.choose(subtractsFirst, reducer.subtract(prime, y, x), y);
-      Value t = b.named("t", reducer.multiply(prime, word, w, companion, isFixed));
+      Value t = b.named("t", reducer.multiply(prime, own, word, w, companion, isFixed));
       Value sum = reducer.add(prime, c, b.choose(subtractsFirst, y, t));
       b.set(results, even, b.choose(loads, arrived, sum));
       b.set(results, odd, b.choose(subtractsFirst, t, reducer.subtract(prime, x, t)));

@@ -120,11 +120,33 @@ private:
   Progress progress;
 };
 
+/// The prime whose tables each unit holds, where it reduces by windows.
+class Windows {
+public:
+  explicit Windows(const Coprocessor &chip) : inUse(chip.reduction == "window") {}
+
+  /// Whether its unit must fill them first.
+  bool switchTo(const Node &node) {
+    InstructionOp op = node.op;
+    const Opcode opcode = op.getOpcode();
+    const Unit unit = unitFor(opcode);
+    if (!inUse || !op.getModulus() || unit == Unit::Permutation || opcode == Opcode::Load ||
+        opcode == Opcode::Store)
+      return false;
+    uint64_t &held = primes[{unit, unit == Unit::Residue ? node.unit : 0}];
+    return std::exchange(held, op.getModulus()) != op.getModulus();
+  }
+
+private:
+  bool inUse;
+  std::map<std::pair<Unit, int>, uint64_t> primes;
+};
+
 class Overlap {
 public:
   Overlap(const Graph &graph, const Coprocessor &chip, ArrayRef<int> order, int rows)
       : graph(graph), rest(order.rbegin(), order.rend()), rows(rows), progress(graph),
-        timeline(chip) {
+        timeline(chip), windows(chip) {
     while (!rest.empty()) addBundle();
   }
 
@@ -132,6 +154,8 @@ public:
   int peak() const { return progress.peak; }
 
   std::vector<std::vector<int>> bundles;
+  /// The nodes that fill their unit's tables.
+  std::vector<int> filling;
 
 private:
   using Filter = function_ref<bool(const Node &)>;
@@ -148,10 +172,19 @@ private:
 
     std::vector<int> &bundle = bundles.emplace_back(1, *first);
     const Work work = graph.nodes[*first].work;
+    if (unitFor(work.opcode) == Unit::Residue && !usesStream(work.opcode)) widen(bundle);
+    const size_t filled = filling.size();
+    llvm::copy_if(bundle, std::back_inserter(filling),
+                  [&](int node) { return windows.switchTo(graph.nodes[node]); });
+    if (filling.size() > filled) timeline.run(kWindowWork);
     timeline.run(work);
-    if (unitFor(work.opcode) != Unit::Residue || usesStream(work.opcode)) return;
+  }
+
+  /// Adds the same work on the other residue units.
+  void widen(std::vector<int> &bundle) {
+    const Opcode opcode = graph.nodes[bundle.front()].work.opcode;
     auto joins = [&](const Node &node) {
-      return node.work.opcode == work.opcode &&
+      return node.work.opcode == opcode &&
              llvm::none_of(bundle, [&](int other) { return graph.nodes[other].unit == node.unit; });
     };
     while (std::ssize(bundle) < graph.units) {
@@ -199,6 +232,7 @@ private:
   Progress progress;
   std::optional<Progress> ahead;
   Timeline timeline;
+  Windows windows;
 };
 
 Work estimate(InstructionOp op, const Coprocessor &chip, const Microcode &microcode) {
@@ -282,6 +316,8 @@ struct ScheduleInstructions : impl::ScheduleInstructionsBase<ScheduleInstruction
       const Overlap chosen = given ? Overlap(graph, chip, lean.order, given)
                                    : chooseRows(graph, chip, lean, std::max(most, lean.peak()));
       rewrite(graph, chosen.bundles, chosen.peak());
+      for (int node : chosen.filling)
+        graph.nodes[node].op->setAttr(kFillsWindows, UnitAttr::get(&getContext()));
       most = std::max(most, chosen.peak());
     }
     module->setAttr(HLSDialect::kRows, Builder(module).getI64IntegerAttr(most));

@@ -15,6 +15,9 @@ struct Work {
   int64_t cycles() const { return busy + starts * kPipelineDepth; }
 };
 
+/// Filling the tables of `reduction=window`.
+constexpr Work kWindowWork = {Opcode::Scale, 1, 1 << kWindowBits};
+
 /// Those of the lift unit, or else of the permutation unit.
 inline int64_t iterationsOutsidePasses(InstructionOp op, const Coprocessor &chip) {
   if (unitFor(op.getOpcode()) != Unit::Lift) return chip.degree;

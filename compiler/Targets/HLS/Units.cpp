@@ -26,6 +26,10 @@ int64_t UnitBuilder::slotOf(Value row) {
   return (*row.getDefiningOp<InstructionOp>().getSlots())[cast<OpResult>(row).getResultNumber()];
 }
 
+Value UnitBuilder::needsWindows(ArrayRef<Bundle> bundles, Value pc) {
+  return lookUp("fills_windows", Numbers(llvm::map_range(bundles, fillsWindows)), pc);
+}
+
 static ArrayAttr attributeOf(Builder &builder, ArrayRef<Pattern> patterns) {
   return builder.getArrayAttr(llvm::map_to_vector(patterns, [&](const Pattern &pattern) {
     return Attribute(builder.getDenseI32ArrayAttr(pattern));
@@ -109,7 +113,7 @@ func::FuncOp UnitBuilder::buildLiftUnit(ArrayRef<Bundle> bundles) {
       std::max<unsigned>(width, llvm::bit_width(*llvm::max_element(fields["constant"])));
   const unsigned sumBits = width + pieceBits + llvm::Log2_64_Ceil(mostTerms);
   const Reducer reducer(*this, chip, "lift",
-                        primes.empty() ? Numbers{3} : llvm::to_vector<0>(primes),
+                        primes.empty() ? Numbers{3} : llvm::to_vector<0>(primes), chip.liftLanes,
                         2 * width + llvm::Log2_64_Ceil(mostReducedTerms));
 
   func::FuncOp made = function(loopOf(Unit::Lift), {{"pc", getIndexType()}});
@@ -119,6 +123,9 @@ func::FuncOp UnitBuilder::buildLiftUnit(ArrayRef<Bundle> bundles) {
   Value reduces = field("reduces", pc), mask = fit(field("mask", pc), width);
   Value targetUnit = toIndex(field("target_unit", pc));
   const Reducer::Prime prime = reducer.read(zero, toIndex(field("lift_prime", pc)));
+  when(needsWindows(bundles, pc), [&] {
+    reducer.fillWindows([&](Value) { return prime; }, [&](Value) { return bits(1, 1); });
+  });
   const Pattern pattern = inOrder(chip.indexBits(), /*reversed=*/false);
   Value sums = registers("sums", chip.liftLanes, sumBits);
   Value stepCounter = registers("step", 1, getIndexType()),
@@ -154,7 +161,7 @@ func::FuncOp UnitBuilder::buildLiftUnit(ArrayRef<Bundle> bundles) {
           Value limb = fit(sum, width);
           set(results, lane, choose(isLast, apply<arith::AndIOp>(limb, mask), limb));
           when(apply<arith::AndIOp>(isLast, reduces),
-               [&] { set(results, lane, reducer.reduce(prime, sum)); });
+               [&] { set(results, lane, reducer.reduce(prime, lane, sum)); });
         });
         Value emits = apply<arith::OrIOp>(isLast, is(ending, static_cast<int64_t>(StepEnd::Emit)));
         writeAnyUnit({targetUnit, toIndex(field("target_slot", step)), zero, group, pattern},

@@ -27,6 +27,9 @@ struct UnitBuilder : Circuit {
   Value readAnyUnit(Access access, int64_t lanes);
   void writeAnyUnit(Access access, Value words, Value enable);
 
+  /// Whether the bundle at `pc` first fills the tables of `reduction=window`.
+  Value needsWindows(llvm::ArrayRef<Bundle> bundles, Value pc);
+
   static int64_t unitOf(Value row);
   static int64_t slotOf(Value row);
 

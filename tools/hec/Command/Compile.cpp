@@ -1,7 +1,7 @@
 // `hec compile`.
 #include "compiler/Driver/Folder.h"
 #include "compiler/Driver/Package.h"
-#include "tools/hec/Command/Hls.h"
+#include "tools/hec/Command/Request.h"
 
 using namespace llvm;
 
@@ -20,9 +20,7 @@ static Error printStage(mlir::ModuleOp program, const CompileOptions &options, S
 Error compileProgram(mlir::ModuleOp program, const Request &request) {
   if (request.emit) return printStage(program, request.options, *request.emit);
   std::string name = programName(request.file);
-  auto files = request.options.target->isHls()
-                   ? generateDesign(program, request)
-                   : generatePackage(program, request.options, name, request.commandLine);
+  auto files = generatePackage(program, request.options, name, request.commandLine);
   if (!files) return files.takeError();
   return writeFolder(*files, request.output.empty() ? name : request.output);
 }

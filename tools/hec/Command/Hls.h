@@ -2,14 +2,10 @@
 #pragma once
 
 #include "compiler/Driver/Executable.h"
-#include "compiler/Driver/RuntimeFiles.h"
 #include "compiler/Targets/HLS/Model.h"
 #include "tools/hec/Command/Request.h"
 
 namespace hec {
-
-/// The design's files, with the test bench's vectors.
-llvm::Expected<FileSet> generateDesign(mlir::ModuleOp program, const Request &request);
 
 /// Reads the counters of a context's simulation, and starts them again.
 class PortCounts {

@@ -23,6 +23,9 @@ void printFunction(const Model::Function &function, unsigned megahertz, raw_ostr
   for (const auto &[opcode, all] : function.instructions)
     os << formatv(kRow, stringifyOpcode(opcode), all.bundles, all.rows, all.starts, all.interval,
                   all.cycles / all.bundles, all.cycles);
+  if (const int64_t fills = function.windowFills)
+    os << formatv(kRow, "fill windows", fills, 0, fills, 1, function.windowCycles() / fills,
+                  function.windowCycles());
   os << formatv("  {0,-59} {1,12:N}\n  The link is busy for {2:N} of them.\n",
                 "waiting for the link", function.cycles - function.busyCycles(),
                 function.linkCycles);
@@ -68,6 +71,7 @@ json::Value toJson(const Model &model, const Functions &functions, const hls::De
     list.push_back(json::Object{{"name", function->name},
                                 {"cycles", function->cycles},
                                 {"link_cycles", function->linkCycles},
+                                {"window_cycles", function->windowCycles()},
                                 {"instructions", std::move(instructions)}});
   }
   const int64_t copies = model.chip.design.coprocessors;

@@ -52,7 +52,7 @@ Error synthesize(mlir::ModuleOp program, const Request &request, const hls::Mode
   auto tool = sys::findProgramByName("vitis-run");
   if (!tool) return makeError("--synthesize needs vitis-run, which is not on the PATH");
   const std::string folder = programName(request.file);
-  Expected<FileSet> files = generateDesign(program, request);
+  Expected<FileSet> files = generatePackage(program, request.options, folder, request.commandLine);
   if (!files) return files.takeError();
   if (Error error = writeFolder(*files, folder)) return error;
 

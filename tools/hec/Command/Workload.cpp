@@ -3,27 +3,11 @@
 #include "compiler/Driver/Support.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
-
-#include <random>
 
 using namespace llvm;
 
 namespace hec {
 namespace {
-
-void fillRandom(const Layout &layout, MutableArrayRef<uint64_t> words, uint64_t seed) {
-  std::mt19937_64 random(seed); // NOLINT(bugprone-random-generator-seed): test data must repeat.
-  // Odd, so that any integer can be the exponent of an automorphism.
-  if (!layout.ring()) std::ranges::generate(words, [&] { return random() | 1; });
-  layout.forEachNumber([&](Layout::Number number) {
-    MutableArrayRef<uint64_t> limbs = words.slice(number.offset, number.largest.size());
-    do {
-      for (uint64_t &limb : limbs) limb = random();
-      limbs.back() >>= countl_zero(number.largest.back());
-    } while (exceeds(limbs, number.largest));
-  });
-}
 
 void fillLargest(const Layout &layout, MutableArrayRef<uint64_t> words) {
   if (!layout.ring()) std::ranges::fill(words, INT64_MAX);
@@ -40,15 +24,6 @@ Error checkInput(const Parameter &argument, StringRef file, const std::string &b
     return makeError("'{0}' is not reduced: in the argument '{1}', {2} is not below its modulus",
                      file, argument.name, layout.describe(*offset));
   return Error::success();
-}
-
-/// All that a call reads: its own arguments, and the other keys of their groups.
-std::vector<Parameter> inputsOf(const Function &function, const Interface &interface) {
-  std::vector<Parameter> inputs;
-  copy_if(function.arguments, std::back_inserter(inputs),
-          [](const Parameter &argument) { return !argument.keyGroup; });
-  for (unsigned group : function.keyGroups) append_range(inputs, interface.keyGroups[group].keys);
-  return inputs;
 }
 
 } // namespace
@@ -105,8 +80,7 @@ Expected<Buffer> Workload::valueOf(const Parameter &argument) const {
     return buffer;
   }
   std::vector<uint64_t> words(layout.words());
-  if (request.fill == Fill::Random)
-    fillRandom(layout, words, xxh3_64bits(argument.name + "/" + utostr(request.seed)));
+  if (request.fill == Fill::Random) words = layout.randomWords(argument.name, request.seed);
   if (request.fill == Fill::Max) fillLargest(layout, words);
   // Zeros are written too: untouched pages are all one page, which would flatter a benchmark.
   layout.encode(words, buffer->bytes());
