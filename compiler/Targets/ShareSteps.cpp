@@ -5,6 +5,7 @@
 #include "compiler/Analysis/Kernels.h"
 #include "compiler/Passes.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -20,6 +21,13 @@ using kernel::KernelDialect;
 
 /// A shorter loop is not worth a name.
 constexpr size_t kLeastOperations = 48;
+
+/// Where a row or a block starts. As an argument, it lets arrays of any pitch share a function.
+bool isStart(Operation *op) {
+  if (!op->getResult(0).getType().isIndex()) return false;
+  return isa<arith::MulIOp>(op) ||
+         (isa<arith::AddIOp>(op) && !getConstantIntValue(op->getOperand(1)));
+}
 
 struct Site {
   scf::ForOp loop;
@@ -51,13 +59,16 @@ private:
   void bring(Value value) {
     if (copies.contains(value)) return;
     Operation *op = value.getDefiningOp();
-    if (op && isPure(op) && !op->getNumRegions() && !isa<kernel::TaskOp, kernel::BufferOp>(op)) {
+    if (op && isPure(op) && !op->getNumRegions() && !isa<kernel::TaskOp, kernel::BufferOp>(op) &&
+        !isStart(op)) {
       for (Value operand : op->getOperands()) bring(operand);
       builder.clone(*op, copies);
       return;
     }
-    Location name =
-        op ? NameLoc::get(builder.getStringAttr(op->getName().stripDialect())) : value.getLoc();
+    Location name = value.getLoc();
+    if (op)
+      name =
+          NameLoc::get(builder.getStringAttr(isStart(op) ? "start" : op->getName().stripDialect()));
     copies.map(value, function->front().addArgument(value.getType(), name));
     site.arguments.push_back(value);
   }

@@ -44,19 +44,34 @@ SmallVector<mod::MacOp> productsUnder(Value word) {
   return products;
 }
 
+/// The products that `word` is the sum of, or that it adds to one other word, the `rest`.
+SmallVector<mod::MacOp> productsIn(Value word, SmallVectorImpl<Value> &rest) {
+  auto add = word.getDefiningOp<mod::AddOp>();
+  if (!add || !word.hasOneUse()) return productsUnder(word);
+  const bool onRight = !productsUnder(add.getRhs()).empty();
+  rest.push_back(onRight ? add.getLhs() : add.getRhs());
+  return productsUnder(onRight ? add.getRhs() : add.getLhs());
+}
+
 void mergeProducts(mod::AddOp add) {
-  SmallVector<mod::MacOp> left = productsUnder(add.getLhs()), right = productsUnder(add.getRhs());
+  SmallVector<Value, 2> rest;
+  SmallVector<mod::MacOp> left = productsIn(add.getLhs(), rest),
+                          right = productsIn(add.getRhs(), rest);
   // So many products of lazy factors still reduce to within the headroom.
   const size_t headroom = add.getModulus().getType().getHeadroom();
   if (left.empty() || right.empty() ||
       (left.size() + right.size()) * kLazy * kLazy > headroom * (headroom - 1))
     return;
   ImplicitLocOpBuilder builder(add.getLoc(), add);
+  auto plus = [&](Value lhs, Value rhs) -> Value {
+    return mod::AddOp::create(builder, lhs, rhs, add.getModulus());
+  };
   Value sum = left.front();
   for (mod::MacOp mac : llvm::reverse(right))
     sum = mod::MacOp::create(builder, sum, mac.getLhs(), mac.getRhs());
-  add.replaceAllUsesWith(
-      mod::MontgomeryOp::create(builder, add.getType(), sum, add.getModulus()).getResult());
+  sum = mod::MontgomeryOp::create(builder, add.getType(), sum, add.getModulus());
+  if (!rest.empty()) sum = plus(rest.size() == 1 ? rest[0] : plus(rest[0], rest[1]), sum);
+  add.replaceAllUsesWith(sum);
 }
 
 /// Lets a CRT sum as many terms as its reduction can take, up to `most`.

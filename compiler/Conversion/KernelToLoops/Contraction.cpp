@@ -176,7 +176,6 @@ void LoopBuilder::emitRowRange(kernel::ContractOp op, ArrayRef<Position> columns
 
 /// Spreads the fetches for the next task over this one's multiplications, which hide them.
 void LoopBuilder::prefetchNextTile(Value part, ValueRange shares) {
-  constexpr int64_t kLineBytes = 64;
   for (auto [fetched, share] : llvm::zip(toPrefetch, shares)) {
     const auto &[place, rows] = fetched;
     const unsigned tileBits = llvm::Log2_64(machine.tile);

@@ -32,6 +32,7 @@ public:
     placeInResults(builder, loops);
     placeLocals(builder, loops);
     findGuards();
+    builder.planFetches(steps, phases);
     if (permutes() && !machine.hasThreads())
       loops->setAttr(KernelDialect::kScalar, builder.getUnitAttr());
     for (ArrayRef<Step> rest = steps; !rest.empty();) {

@@ -13,6 +13,8 @@ namespace hec::kernel_to_loops {
 
 using mlir::Value;
 
+constexpr int64_t kLineBytes = 64;
+
 /// A coefficient's index, in pieces: bit i of a field's value is the index bit `bits[i]`.
 struct Position {
   struct Field {
@@ -49,6 +51,10 @@ public:
   /// Runs `body` for each value of each run of `bits`, and of `rows` if given, in any order.
   void forEach(llvm::StringRef over, const Position &outer, const Bits &bits,
                llvm::function_ref<void(const Position &)> body, Value rows = nullptr);
+
+  /// Gives the passes of a kernel along rows the words to fetch. `places` must be complete.
+  void planFetches(llvm::ArrayRef<kernel::Step> steps,
+                   const llvm::DenseMap<mlir::Operation *, unsigned> &phases);
 
   const Machine machine;
   Value task;
@@ -110,6 +116,12 @@ private:
   void copyPackedTile(kernel::TransposeOp op);
   Value skewOf(Value rows);
 
+  // FetchAhead.cpp
+  Value startOfFetch(kernel::MapOp op, const Position &tile);
+  void fetchShare(kernel::MapOp op, Value start, const Position &item, const Bits &inside);
+  void fetchAlong(kernel::MapOp op, Position item);
+  void prefetch(Value buffer, Value at);
+
   // Tails.cpp
   Values exactTail(kernel::ScanOp op, llvm::ArrayRef<Position> columns);
   Values tailOf(kernel::ScanOp op, llvm::ArrayRef<Position> columns, mlir::ValueRange carries);
@@ -147,6 +159,9 @@ private:
   Value lane;
   /// What this tile has read from memory since the last contraction, with its rows.
   llvm::SmallVector<std::pair<Place, Value>> toPrefetch;
+  /// The array that each pass fetches from, and the first word in the first block of its first row.
+  llvm::DenseMap<mlir::Operation *, std::pair<Place, int64_t>> fetches;
+  bool looksAhead = false;
 };
 
 } // namespace hec::kernel_to_loops
