@@ -30,6 +30,7 @@ class Case:
     seconds: float = 0.5
     rounds: int = 2
     ciphertexts: int | None = None
+    level: int | None = None
 
     def options(self) -> list[str]:
         """For `hec bench`."""
@@ -39,6 +40,7 @@ class Case:
                 f"-D{name}={text.format(N=self.degree, t=self.t, **values)}"
                 for name, text in self.params.items()
             ],
+            *([f"-Dlevel={self.level}"] if self.level else []),
             *[f"--function={self.function}", f"--word={self.word}", "--threads=1"],
             *(["--in-place"] if self.in_place else []),
         ]
@@ -53,7 +55,7 @@ class Case:
             for bits in set(chain)
         }
         primes = [lists[bits].pop(0) for bits in chain]
-        groups = [",".join(primes[: len(own)]), ",".join(primes[len(own) :])]
+        groups = [",".join(primes[: self.level or len(own)]), ",".join(primes[len(own) :])]
         return [self.operation, self.degree, *groups, self.t, self.word]
 
     def ciphertext_bytes(self) -> int:
@@ -67,9 +69,18 @@ def read_cases() -> list[Case]:
         tables[name] = (tables[table.pop("like")] if "like" in table else {}) | table
         values = dict(tables[name])
         operations, degrees = values.pop("operations"), values.pop("N")
+        levels, changes = values.pop("levels", [None]), values.pop("except", {})
         cases += [
-            Case(f"{name}/{function}/{degree}", operation, function, degree, **values)
-            for operation, function in operations.items()
+            Case(
+                f"{name}/{function}/{degree}" + (f"/{level}" if level else ""),
+                operation,
+                function,
+                degree,
+                level=level,
+                **values | changes.get(function, {}),
+            )
             for degree in degrees
+            for level in levels
+            for operation, function in operations.items()
         ]
     return cases

@@ -118,7 +118,7 @@ def compare(cases: list[Case], allowed: list[str], options: list[str], as_json: 
     missing |= {name: "--peers leaves it out" for name in needed if name not in allowed}
     note("compiling")
     # One build serves all the exports of a program.
-    builds = {(case.name.split("/")[0], case.degree): case for case in cases}
+    builds = {(case.name.split("/")[0], case.degree, case.level): case for case in cases}
     compile_ahead([bench_options(case, case.program, options) for case in builds.values()])
     results = []
     for index, case in enumerate(cases, 1):

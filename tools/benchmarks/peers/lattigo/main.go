@@ -72,6 +72,12 @@ func main() {
 		key := generator.GenGaloisKeyNew(params.GaloisElement(1), secret)
 		evaluator := ckks.NewEvaluator(params, rlwe.NewMemEvaluationKeySet(nil, key))
 		call = func() { check(evaluator.Rotate(a, 1, result)) }
+	case "ckks_rotate_many":
+		steps := []int{1, 2, 3, 4}
+		keys := generator.GenGaloisKeysNew(params.GaloisElements(steps), secret)
+		evaluator := ckks.NewEvaluator(params, rlwe.NewMemEvaluationKeySet(nil, keys...))
+		results := must(evaluator.RotateHoistedNew(a, steps))
+		call = func() { check(evaluator.RotateHoisted(a, steps, results)) }
 	default:
 		panic("no operation " + os.Args[1])
 	}

@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(peer LANGUAGES C CXX)
 
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 20)
 find_package(CpuFeatures REQUIRED)
 find_package(HEXL REQUIRED)
 find_package(SEAL REQUIRED)

@@ -102,38 +102,60 @@ seal::SEALContext makeContext(const Request &request, seal::scheme_type scheme) 
   return {parameters, /*expand_mod_chain=*/true, seal::sec_level_type::none};
 }
 
-/// Two fresh ciphertexts, and room for a result.
+/// Fresh operands, and room for a result.
 struct Session {
   Session(const Request &request, seal::scheme_type scheme)
-      : context(makeContext(request, scheme)), keys(context), evaluator(context) {
+      : isCkks(scheme == seal::scheme_type::ckks), context(makeContext(request, scheme)),
+        keys(context), evaluator(context) {
     seal::Encryptor encryptor(context, keys.secret_key());
     encryptor.encrypt_zero_symmetric(a);
     encryptor.encrypt_zero_symmetric(b);
+    if (isCkks) {
+      seal::CKKSEncoder(context).encode(std::vector<double>{1e3, 2e3}, a.scale(), plain);
+    } else {
+      plain.resize(request.degree);
+      std::copy_n(randomRow(request.degree, request.plainModulus).begin(), request.degree,
+                  plain.data());
+    }
   }
 
+  bool isCkks;
   seal::SEALContext context;
   seal::KeyGenerator keys;
   seal::Evaluator evaluator;
   seal::Ciphertext a, b, result;
+  seal::Plaintext plain;
 };
 
-template <seal::scheme_type Scheme> double timeMultiply(const Request &request) {
-  Session session(request, Scheme);
-  seal::RelinKeys key;
-  session.keys.create_relin_keys(key);
-  return leastTime(request, [&] {
-    session.evaluator.multiply(session.a, session.b, session.result);
-    session.evaluator.relinearize_inplace(session.result, key);
-    if (Scheme == seal::scheme_type::ckks)
-      session.evaluator.rescale_to_next_inplace(session.result);
-  });
-}
-
-double timeRotate(const Request &request) {
-  Session session(request, seal::scheme_type::ckks);
-  seal::GaloisKeys key;
-  session.keys.create_galois_keys(std::vector<int>{1}, key);
-  return leastTime(request, [&] { session.evaluator.rotate_vector_inplace(session.a, 1, key); });
+/// Where SEAL works in place, it is spared the copy that its other form would make.
+double timeEvaluator(const Request &request, seal::scheme_type scheme, const std::string &name) {
+  Session session(request, scheme);
+  auto &[isCkks, context, keys, evaluator, a, b, result, plain] = session;
+  seal::RelinKeys relinearization;
+  seal::GaloisKeys galois;
+  const std::vector<uint32_t> elements = {3, static_cast<uint32_t>(2 * request.degree - 1)};
+  if (name == "mul" || name == "relinearize") keys.create_relin_keys(relinearization);
+  if (name == "rotate" || name == "conjugate")
+    keys.create_galois_keys(std::vector{elements[name == "conjugate"]}, galois);
+  if (name == "relinearize") evaluator.multiply_inplace(a, b);
+  const std::map<std::string, std::function<void()>> calls = {
+      {"add", [&] { evaluator.add_inplace(a, b); }},
+      {"sub", [&] { evaluator.sub_inplace(a, b); }},
+      {"negate", [&] { evaluator.negate_inplace(a); }},
+      {"add_plain", [&] { evaluator.add_plain_inplace(a, plain); }},
+      {"mul_plain", [&] { evaluator.multiply_plain_inplace(a, plain); }},
+      {"tensor", [&] { evaluator.multiply(a, b, result); }},
+      {"relinearize", [&] { evaluator.relinearize(a, relinearization, result); }},
+      {"rescale", [&] { evaluator.rescale_to_next(a, result); }},
+      {"mod_switch", [&] { evaluator.mod_switch_to_next(a, result); }},
+      {"rotate", [&] { evaluator.apply_galois_inplace(a, elements[0], galois); }},
+      {"conjugate", [&] { evaluator.apply_galois_inplace(a, elements[1], galois); }},
+      {"mul", [&] {
+         evaluator.multiply(a, b, result);
+         evaluator.relinearize_inplace(result, relinearization);
+         if (isCkks) evaluator.rescale_to_next_inplace(result);
+       }}};
+  return leastTime(request, calls.at(name));
 }
 
 } // namespace
@@ -142,11 +164,15 @@ int main(int, char **argv) {
   const std::map<std::string, double (*)(const Request &)> operations = {
       {"forward", timeTransform<true>},
       {"inverse", timeTransform<false>},
-      {"polymul", timeProduct},
-      {"bfv_mul", timeMultiply<seal::scheme_type::bfv>},
-      {"ckks_mul", timeMultiply<seal::scheme_type::ckks>},
-      {"ckks_rotate", timeRotate}};
+      {"polymul", timeProduct}};
+  const std::map<std::string, seal::scheme_type> schemes = {{"bfv", seal::scheme_type::bfv},
+                                                            {"ckks", seal::scheme_type::ckks}};
   Request request{std::stoull(argv[2]), parsePrimes(argv[3]), parsePrimes(argv[4]),
                   std::stoull(argv[5]), std::stod(argv[7])};
-  std::cout << operations.at(argv[1])(request) << "\n";
+  const std::string name = argv[1];
+  const size_t cut = name.find('_');
+  std::cout << (operations.contains(name)
+                    ? operations.at(name)(request)
+                    : timeEvaluator(request, schemes.at(name.substr(0, cut)), name.substr(cut + 1)))
+            << "\n";
 }
