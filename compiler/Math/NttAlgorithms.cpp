@@ -155,7 +155,7 @@ private:
 } // namespace
 
 SmallVector<NttPass, 0> forwardPasses(const Machine &machine, unsigned indexBits,
-                                      ArrayRef<unsigned> radices) {
+                                      ArrayRef<unsigned> radices, unsigned edge) {
   const StringRef algorithm = machine.ntt.algorithm;
   const Presets presets(machine, indexBits, radices);
   if (algorithm == "dit" || algorithm == "flat") return presets.dit(algorithm == "flat");
@@ -164,7 +164,7 @@ SmallVector<NttPass, 0> forwardPasses(const Machine &machine, unsigned indexBits
   if (algorithm == "stockham") return presets.stockham();
   if (algorithm == "six_step") return presets.sixStep();
   return llvm::to_vector<0>(
-      llvm::reverse(passesOf(machine, 0, planStages(machine, indexBits, radices))));
+      llvm::reverse(passesOf(machine, 0, planStages(machine, indexBits, radices, edge))));
 }
 
 } // namespace hec

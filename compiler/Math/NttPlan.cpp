@@ -8,12 +8,25 @@ namespace hec {
 
 using kernel::KernelDialect;
 
+/// The arrays between the passes are padded wherever `transpose-layouts` has run.
+static bool isPaddedWithin(kernel::TransformOp transform) {
+  return cast<kernel::ArrayType>(transform.getInputs()[0].getType()).getPadded() ||
+         transform.getType().getPadded();
+}
+
 NttPlan NttPlan::of(kernel::TransformOp transform, ArrayRef<unsigned> radices) {
   const unsigned indexBits = transform.getType().getIndexBits();
-  NttPlan plan = {.indexBits = indexBits,
-                  .cyclic = transform->hasAttr(KernelDialect::kCyclic),
-                  .inverse = transform.getScale() != nullptr,
-                  .passes = forwardPasses(machineOf(transform), indexBits, radices)};
+  const Machine machine = machineOf(transform);
+  const bool inverse = transform.getScale() != nullptr;
+  // One wide pass across blocks spares a sweep of the row, if padding keeps its stores apart.
+  const bool sweepsOnce = machine.hasVectors() && radices.empty() &&
+                          indexBits == machine.blockBits + machine.outerStages &&
+                          (inverse ? transform.getType().getPadded() : isPaddedWithin(transform));
+  NttPlan plan = {
+      .indexBits = indexBits,
+      .cyclic = transform->hasAttr(KernelDialect::kCyclic),
+      .inverse = inverse,
+      .passes = forwardPasses(machine, indexBits, radices, sweepsOnce ? machine.blockBits : 0)};
   if (!plan.inverse) return plan;
   std::ranges::reverse(plan.passes);
   for (NttPass &pass : plan.passes) std::swap(pass.load, pass.store);
@@ -64,6 +77,8 @@ SmallVector<int32_t> planStages(const Machine &machine, unsigned indexBits,
       count = std::min(left, llvm::Log2_32(radices[plan.size() % radices.size()]));
     else if (machine.hasThreads() && done >= machine.blockBits)
       count = left / llvm::divideCeil(left, machine.outerStages);
+    else if (machine.hasVectors() && left % count && left > 2 * count)
+      count = machine.outerStages; // Low in the index, its words do not crowd a set of the cache.
     else if (left == count + 1)
       count = llvm::divideCeil(left, 2); // A pass of one stage would only move words.
     plan.push_back(static_cast<int32_t>(count));
@@ -85,9 +100,7 @@ SmallVector<NttPass, 0> passesOf(const Machine &machine, unsigned low, ArrayRef<
 
 kernel::ArrayType typeBetween(kernel::TransformOp transform, const NttPass &first,
                               const NttPass &second) {
-  // It is padded wherever `transpose-layouts` has run.
-  const bool padded = cast<kernel::ArrayType>(transform.getInputs()[0].getType()).getPadded() ||
-                      transform.getType().getPadded();
+  const bool padded = isPaddedWithin(transform);
   kernel::Layout layout = {.padded = padded,
                            .interleaved =
                                padded && first.held == second.held && first.held.contains(0)};

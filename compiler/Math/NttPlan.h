@@ -71,9 +71,9 @@ struct NttPlan {
   std::optional<Twiddle> factorsOf(const NttPass &pass) const;
 };
 
-/// The passes of the algorithm that `machine.ntt` names.
+/// The passes of the algorithm that `machine.ntt` names. In `merged`, none reaches across `edge`.
 llvm::SmallVector<NttPass, 0> forwardPasses(const Machine &machine, unsigned indexBits,
-                                            llvm::ArrayRef<unsigned> radices);
+                                            llvm::ArrayRef<unsigned> radices, unsigned edge = 0);
 
 /// The stages of each pass from the lowest bits up, which is the order of the inverse transform. No
 /// pass reaches across the bit `edge`, nor on a GPU across the edge of a block.

@@ -37,17 +37,20 @@ int64_t pitchOf(const Machine &machine, kernel::ArrayType type) {
 }
 
 TwiddleLayout TwiddleLayout::of(const Machine &machine, unsigned indexBits, unsigned stage) {
-  const unsigned last = machine.lastStages;
-  const int64_t lanes = machine.lanes;
+  const unsigned last = machine.lastStages, inner = blockBits(machine, indexBits);
+  const unsigned top = stage < inner ? inner : indexBits;
+  const int64_t lanes = machine.lanes, block = blockWords(machine, indexBits);
   TwiddleLayout layout = {.first = 0, .strides = Strides(indexBits), .hasFactor = stage >= last};
+  if (stage < inner) layout.first = rowWords(machine, indexBits) - (block << (indexBits - inner));
+  for (unsigned bit : llvm::seq(top, indexBits)) layout.strides[bit] = block << (bit - top);
   if (layout.hasFactor) {
-    layout.first = int64_t{1} << (indexBits - stage);
-    for (unsigned bit : llvm::seq(stage + 1, indexBits))
+    layout.first += int64_t{1} << (top - stage);
+    for (unsigned bit : llvm::seq(stage + 1, top))
       layout.strides[bit] = int64_t{1} << (bit - stage);
     return layout;
   }
-  layout.first = (int64_t{2} << (indexBits - last)) + (lanes << (last - 1 - stage)) - lanes;
-  for (unsigned bit : llvm::seq(stage + 1, indexBits))
+  layout.first += (int64_t{2} << (top - last)) + (lanes << (last - 1 - stage)) - lanes;
+  for (unsigned bit : llvm::seq(stage + 1, top))
     if (bit < last)
       layout.strides[bit] = lanes << (bit - stage - 1);
     else if (bit < last + machine.laneBits())
@@ -57,9 +60,16 @@ TwiddleLayout TwiddleLayout::of(const Machine &machine, unsigned indexBits, unsi
   return layout;
 }
 
+int64_t TwiddleLayout::blockWords(const Machine &machine, unsigned indexBits) {
+  const int64_t block = int64_t{1} << blockBits(machine, indexBits);
+  return block + (block >> machine.lastStages);
+}
+
 int64_t TwiddleLayout::rowWords(const Machine &machine, unsigned indexBits) {
-  const int64_t degree = int64_t{1} << indexBits;
-  return degree + (degree >> machine.lastStages);
+  const int64_t blocks = int64_t{1} << (indexBits - blockBits(machine, indexBits));
+  // The first heap fills whole vectors, so that the others are aligned.
+  const int64_t outer = blocks == 1 ? 0 : std::max<int64_t>(2 * blocks, machine.lanes);
+  return outer + blocks * blockWords(machine, indexBits);
 }
 
 } // namespace hec

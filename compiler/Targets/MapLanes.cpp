@@ -3,6 +3,7 @@
 
 #include "compiler/Analysis/Kernels.h"
 #include "compiler/Passes.h"
+#include "compiler/Targets/PairItems.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -253,6 +254,7 @@ struct MapLanes : impl::MapLanesBase<MapLanes> {
       kernel.walk(runInOrder);
       if (failed(Vectorizer(kernel, machineOfKernel(kernel)).run(kernel.front())))
         return signalPassFailure();
+      pairItems(kernel);
       foldIndices(kernel);
     }
   }

@@ -24,7 +24,7 @@ constexpr size_t kLeastOperations = 48;
 
 /// Where a row or a block starts. As an argument, it lets arrays of any pitch share a function.
 bool isStart(Operation *op) {
-  if (!op->getResult(0).getType().isIndex()) return false;
+  if (!op->getResult(0).getType().isIndex()) return isa<kernel::ItemOp>(op);
   return isa<arith::MulIOp>(op) ||
          (isa<arith::AddIOp>(op) && !getConstantIntValue(op->getOperand(1)));
 }

@@ -137,26 +137,41 @@ HEC_INLINE uint64_t companion_of(const twiddle_source *source, int64_t index, in
          UINT64_MAX >> (64 - width);
 }
 
+// Entry `index` of the subtree whose entry 1 is entry `top` of the whole tree.
+HEC_INLINE int64_t entry_under(int64_t top, int64_t index) {
+  return index + ((top - 1) << (63 - __builtin_clzll((uint64_t)index | 1)));
+}
+
+static void put_pairs(void *table, int64_t word_bits, int64_t at, const twiddle_source *source,
+                      int64_t top, int64_t count, int64_t width) {
+  for (int64_t i = 0; i < count; ++i) {
+    uint64_t companion = companion_of(source, entry_under(top, i), width);
+    put(table, word_bits, at++, (uint64_t)((hec_wide64)companion * source->prime >> width) + 1);
+    put(table, word_bits, at++, companion);
+  }
+}
+
 void hec_table_twiddles(hec_context *context, void *table, const uint64_t *data, int64_t count,
                         int64_t row_words, int64_t word_bits, int64_t index_bits, int64_t width,
-                        int64_t last_stages, int64_t lanes) {
+                        int64_t last_stages, int64_t lanes, int64_t block_bits) {
   (void)context;
-  const int64_t paired = INT64_C(1) << (index_bits - last_stages);
+  const int64_t blocks = INT64_C(1) << (index_bits - block_bits);
+  const int64_t paired = INT64_C(1) << (block_bits - last_stages);
   twiddle_source source;
   for (int64_t row = 0; row < count / 2; ++row) {
     prepare_source(&source, data[2 * row], data[2 * row + 1], index_bits, width);
-    int64_t at = row * row_words;
-    for (int64_t i = 0; i < paired; ++i) {
-      uint64_t companion = companion_of(&source, i, width);
-      put(table, word_bits, at++, (uint64_t)((hec_wide64)companion * source.prime >> width) + 1);
-      put(table, word_bits, at++, companion);
+    put_pairs(table, word_bits, row * row_words, &source, 1, blocks, width);
+    int64_t at = (row + 1) * row_words - blocks * (paired + (paired << last_stages));
+    for (int64_t top = blocks; top < 2 * blocks; ++top) {
+      put_pairs(table, word_bits, at, &source, top, paired, width);
+      at += 2 * paired;
+      for (int64_t vector = top * paired; vector < (top + 1) * paired; vector += lanes)
+        for (int64_t stage = 0; stage < last_stages; ++stage)
+          for (int64_t group = 0; group < INT64_C(1) << stage; ++group)
+            for (int64_t lane = 0; lane < lanes; ++lane)
+              put(table, word_bits, at++,
+                  companion_of(&source, ((vector + lane) << stage) + group, width));
     }
-    for (int64_t vector = 0; vector < paired; vector += lanes)
-      for (int64_t stage = 0; stage < last_stages; ++stage)
-        for (int64_t group = 0; group < INT64_C(1) << stage; ++group)
-          for (int64_t lane = 0; lane < lanes; ++lane)
-            put(table, word_bits, at++,
-                companion_of(&source, ((paired + vector + lane) << stage) + group, width));
   }
 }
 

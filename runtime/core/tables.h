@@ -31,11 +31,13 @@ void hec_table_pair_terms(hec_context *context, void *table, int64_t rows, int64
                           int64_t width);
 
 // For each pair of a prime and its root: entry i is root^bitreverse(i), and its companion is
-// floor(entry * 2^width / prime). The entries below N / 2^last_stages come first, each followed by
-// its companion. The others have companions only, as [vector][twiddle][lane].
+// floor(entry * 2^width / prime). The entries form a tree, in which i is above 2i and 2i + 1. A row
+// starts with its top, and ends with the subtree of each block. In a subtree the lowest
+// `last_stages` levels have companions only, as [vector][twiddle][lane]. All other entries are
+// followed by their companions.
 void hec_table_twiddles(hec_context *context, void *table, const uint64_t *data, int64_t count,
                         int64_t row_words, int64_t word_bits, int64_t index_bits, int64_t width,
-                        int64_t last_stages, int64_t lanes);
+                        int64_t last_stages, int64_t lanes, int64_t block_bits);
 
 // The twiddles of any plan. A row of data is a prime, a root, the word that stands for 1, and the
 // two words that open the row. `recipe` counts the sections and then lists them. Each is its first

@@ -21,6 +21,8 @@ std::unique_ptr<Expander> expanderFor(Operation *op, Value modulus) {
       !machineOfKernel(kernel).hasVectors())
     return std::make_unique<Expander>(op, modulus);
   if (width == 32) return std::make_unique<expand_modular::UnfusedExpander>(op, modulus);
+  if (const Machine machine = machineOfKernel(kernel); machine.width == 52 && !machine.usesFloats)
+    return std::make_unique<expand_modular::Pieced52Expander>(op, modulus);
   return std::make_unique<expand_modular::PiecedExpander>(op, modulus);
 }
 

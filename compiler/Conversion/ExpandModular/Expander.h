@@ -81,6 +81,23 @@ public:
 protected:
   /// Six subtractions are still cheaper than two such products.
   unsigned mostSubtracted() const override { return 128; }
+  /// Less than three below x * companion / 2^64.
+  virtual Value roughQuotient(Value x, Value companion);
+};
+
+/// For 64-bit moduli on vectors that have a 52-bit multiplier.
+class Pieced52Expander : public PiecedExpander {
+public:
+  using PiecedExpander::PiecedExpander;
+  Value expandFromCompanion(mod::FromCompanionOp op) override;
+
+protected:
+  Value roughQuotient(Value x, Value companion) override;
+
+private:
+  static constexpr unsigned kPiece = 52, kRest = 64 - kPiece;
+  Value low52(Value sum, Value a, Value b);
+  Value high52(Value sum, Value a, Value b);
 };
 
 } // namespace hec::expand_modular

@@ -1,9 +1,9 @@
-// A kernel along rows takes turns: the passes of an NTT work in the nearest cache while memory
-// idles, and then a product waits for its keys. So each pass fetches half a block that a later step
-// needs. Any more would outrun the memory, and the CPU drops such fetches.
+// A row's work alternates between steps that wait for memory and passes that stay in the nearest
+// cache. So those passes fetch what the other steps will need, a few lines with each item.
 
 #include "compiler/Conversion/KernelToLoops/LoopBuilder.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -14,109 +14,130 @@ namespace {
 /// A launch that touches no more than this finds its words in the second cache.
 constexpr int64_t kCachedBytes = int64_t{2} << 20;
 
+/// An item fetches two lines from each of its pass's places. More would outrun the memory, and the
+/// CPU drops such fetches. Words for other phases get fewer, since they crowd the cache meanwhile.
+constexpr int64_t kItemBytes = 2 * kLineBytes, kMostPlaces = 4, kMostEarlyPlaces = 2;
+
 /// How far a pass across blocks looks ahead in each of them.
 constexpr int64_t kLinesAhead = 4;
-
-/// Rows in memory, and the first step that touches them.
-struct Stream {
-  Place place;
-  int64_t first;
-  size_t user;
-  int64_t fetchedHalves = 0;
-};
 
 int64_t wordBytesOf(Value buffer) {
   return cast<MemRefType>(buffer.getType()).getElementTypeBitWidth() / 8;
 }
 
-/// The twiddles of an NTT's last pass, which are most of its table.
-std::optional<Stream> twiddlesOf(kernel::Step step, size_t number, const LoopBuilder &builder) {
-  const Machine &machine = builder.machine;
-  const unsigned indexBits = step.getOutputType().getIndexBits();
-  for (auto op : step->getRegion(0).getOps<kernel::TwiddleOp>()) {
-    if (op.getStage() + 1 != machine.lastStages) continue;
-    TwiddleLayout layout = TwiddleLayout::of(machine, indexBits, op.getStage());
-    if (op.getMirrored())
-      for (int64_t &stride : llvm::drop_begin(layout.strides, machine.blockBits))
-        layout.first += std::exchange(stride, -stride);
-    return Stream{{.buffer = builder.captures.lookup(op.getTable()),
-                   .strides = layout.strides,
-                   .pitch = TwiddleLayout::rowWords(machine, indexBits)},
-                  layout.first,
-                  number};
-  }
-  return std::nullopt;
-}
-
-SmallVector<Stream, 0> streamsOf(ArrayRef<kernel::Step> steps, const LoopBuilder &builder) {
-  SmallVector<Stream, 0> streams;
-  DenseSet<Value> seen;
-  auto add = [&](const Stream &stream) {
-    const Place &place = stream.place;
-    if (!place.local && !place.streamed && place.pitch > 1 && seen.insert(place.buffer).second)
-      streams.push_back(stream);
-  };
-  for (auto [number, entry] : llvm::enumerate(steps)) {
-    kernel::Step step = entry;
-    for (Value input : step.getInputs()) add({builder.places.at(input), 0, number});
-    if (std::optional<Stream> twiddles = twiddlesOf(step, number, builder)) add(*twiddles);
-    add({builder.places.at(step.getOutput()), 0, number});
-  }
-  return streams;
-}
-
 } // namespace
 
-void LoopBuilder::planFetches(ArrayRef<kernel::Step> steps,
-                              const DenseMap<Operation *, unsigned> &phases) {
-  if (!machine.hasVectors() || !isa<kernel::MapOp>(*steps.front())) return;
-  kernel::Step front = steps.front();
-  SmallVector<Stream, 0> streams = streamsOf(steps, *this);
-  const kernel::ArrayType type = front.getOutputType();
-  looksAhead = std::ssize(streams) * launches.largest(front.getRows()) * type.getDegree() *
-                   type.getWordBytes() >
-               kCachedBytes;
-  if (!looksAhead) return;
+/// The most urgent come first.
+SmallVector<LoopBuilder::Stretch> LoopBuilder::stretchesOf(const PhaseSteps &steps) {
+  SmallVector<Stretch> stretches;
+  DenseSet<std::pair<Value, int>> seen;
+  const unsigned indexBits = kernel::Step(steps.own.front()).getOutputType().getIndexBits();
+  const int64_t blocks = int64_t{1} << (indexBits - machine.blockBits);
+  auto addArrays = [&](kernel::Step step, std::optional<size_t> user, bool inNextTask) {
+    for (Value array : llvm::concat<Value>(step.getInputs(), step->getResults())) {
+      const Place &place = places.at(array);
+      if (place.local || place.streamed || !place.strides.back()) continue;
+      // What a step across blocks has touched is still near.
+      if (user && llvm::any_of(steps.earlier, [&](kernel::Step earlier) {
+            return places.at(earlier.getOutput()).buffer == place.buffer;
+          }))
+        continue;
+      if (seen.insert({place.buffer, false}).second)
+        stretches.push_back({.buffer = place.buffer,
+                             .pitch = place.pitch,
+                             .step = blocks > 1 ? place.strides[machine.blockBits] : 0,
+                             .words = int64_t{1} << machine.blockBits,
+                             .user = user,
+                             .inNextTask = inNextTask});
+    }
+  };
+  const int64_t heap = TwiddleLayout::blockWords(machine, indexBits);
+  const int64_t pitch = TwiddleLayout::rowWords(machine, indexBits);
+  for (size_t number : llvm::seq(steps.own.size())) {
+    steps.own[number]->walk([&](kernel::TwiddleOp op) {
+      const bool backwards = op.getMirrored() && blocks > 1;
+      if (seen.insert({op.getTable(), backwards}).second)
+        stretches.push_back({.buffer = captures.lookup(op.getTable()),
+                             .pitch = pitch,
+                             .first = pitch - heap * (backwards ? 1 : blocks),
+                             .step = backwards ? -heap : heap,
+                             .words = heap,
+                             .user = number});
+    });
+    addArrays(steps.own[number], number, false);
+  }
+  for (kernel::Step step : steps.later) addArrays(step, std::nullopt, false);
+  for (kernel::Step step : steps.earlier) addArrays(step, std::nullopt, true);
+  return stretches;
+}
 
-  const bool oneBlock = type.getIndexBits() == machine.blockBits;
-  for (auto [number, step] : llvm::enumerate(steps)) {
-    const unsigned phase = phases.lookup(step);
-    if (phase % 2 == 0 || !cast<kernel::MapOp>(*step).getSpan()) continue;
-    // This block's later steps come first, then the next block's, then the other phases'.
-    auto urgency = [&](const Stream &stream) {
-      return std::tuple(stream.fetchedHalves == 2, phases.lookup(steps[stream.user]) != phase,
-                        stream.user <= number, stream.user);
+void LoopBuilder::chooseToFetch(kernel::Step step) {
+  if (!machine.hasVectors() || !isa<kernel::MapOp>(*step)) return;
+  DenseSet<Value> arrays;
+  for (const Place &place : llvm::make_second_range(places))
+    if (!place.local && place.pitch > 1) arrays.insert(place.buffer);
+  const kernel::ArrayType type = step.getOutputType();
+  // The twiddles count as one more.
+  const int64_t rows = (arrays.size() + 1) * launches.largest(step.getRows());
+  looksAhead = rows * type.getDegree() * type.getWordBytes() > kCachedBytes;
+}
+
+void LoopBuilder::planFetches(const PhaseSteps &steps, const Position &tile) {
+  if (!looksAhead) return;
+  kernel::Step front = steps.own.front();
+  const SmallVector<Stretch> stretches = stretchesOf(steps);
+  const unsigned outerBits = front.getOutputType().getIndexBits() - machine.blockBits;
+  int64_t left = 0, urgent = 0;
+  for (const Stretch &stretch : stretches) {
+    left += stretch.words * wordBytesOf(stretch.buffer);
+    if (stretch.user) urgent = left;
+  }
+
+  Value lastTask = sub(captures.lookup(front.getRows()), index(1));
+  auto startOf = [&](const Stretch &stretch, bool inNextBlock) {
+    Value row = add(task, index(stretch.inNextTask)), block = tile.fields.front().value;
+    if (inNextBlock) {
+      block = add(block, index(1));
+      row = add(row, createOrFold<arith::ShRSIOp>(block, index(outerBits)));
+      block = arith::AndIOp::create(*this, block, index((int64_t{1} << outerBits) - 1));
+    }
+    return add(mul(min(row, lastTask), stretch.pitch), mul(block, stretch.step));
+  };
+  auto spanOf = [](kernel::Step step) { return cast<kernel::MapOp>(*step).getSpan(); };
+  const Stretch *stretch = stretches.begin();
+  int64_t done = 0, passesLeft = llvm::count_if(steps.own, spanOf);
+  for (auto [number, pass] : llvm::enumerate(steps.own)) {
+    if (!spanOf(pass)) continue;
+    const int64_t piece = kItemBytes << (machine.blockBits - machine.laneBits() - spanOf(pass));
+    auto shareOf = [&](int64_t bytes, int64_t most) {
+      return std::min(llvm::divideCeilSigned(bytes, piece * passesLeft), most);
     };
-    Stream &next = *std::ranges::min_element(streams, {}, urgency);
-    if (next.fetchedHalves == 2) return;
-    int64_t first = next.first + (next.fetchedHalves++ << (machine.blockBits - 1));
-    if (next.user <= number)
-      first += oneBlock || phases.lookup(steps[next.user]) != phase
-                   ? next.place.pitch
-                   : next.place.strides[machine.blockBits];
-    fetches[step] = {next.place, first};
+    const int64_t share = std::max(shareOf(urgent, kMostPlaces), shareOf(left, kMostEarlyPlaces));
+    for (int64_t count = 0; count < share && left; ++count) {
+      const int64_t wordBytes = wordBytesOf(stretch->buffer);
+      Value start = startOf(*stretch, stretch->user && *stretch->user <= number);
+      fetches[pass].push_back(
+          kernel::ItemOp::create(*this, stretch->buffer.getType(), stretch->buffer,
+                                 add(start, index(stretch->first + done)), wordBytes));
+      const int64_t words = std::min(piece / wordBytes, stretch->words - done);
+      left -= words * wordBytes;
+      urgent -= words * wordBytes;
+      done += words;
+      if (done == stretch->words) ++stretch, done = 0;
+    }
+    --passesLeft;
   }
 }
 
-/// The first word of the half block that `op` fetches in this tile, or null.
-Value LoopBuilder::startOfFetch(kernel::MapOp op, const Position &tile) {
-  auto planned = fetches.find(op);
-  if (planned == fetches.end()) return nullptr;
-  const auto &[place, first] = planned->second;
-  return add(offset(tile, place.strides, first), mul(task, place.pitch));
-}
-
-void LoopBuilder::fetchShare(kernel::MapOp op, Value start, const Position &item,
-                             const Bits &inside) {
-  Value buffer = fetches.at(op).first.buffer;
-  const int64_t share = int64_t{machine.lanes} << (op.getSpan() - 1);
-  Strides strides(op.getType().getIndexBits());
-  const Bits bits = itemBitsOf(machine, op, inside);
-  for (auto [rank, bit] : llvm::enumerate(ArrayRef(bits).drop_front(machine.laneBits())))
-    strides[bit] = share << rank;
-  Value own = add(start, offset(item, strides));
-  for (int64_t word = 0; word < share; word += kLineBytes / wordBytesOf(buffer))
-    prefetch(buffer, add(own, index(word)));
+void LoopBuilder::fetchShare(kernel::MapOp pass, const Position &item, const Bits &inside) {
+  const Bits bits = itemBitsOf(machine, pass, inside);
+  for (Value start : fetches.lookup(pass)) {
+    Strides strides(pass.getType().getIndexBits());
+    for (auto [rank, bit] : llvm::enumerate(ArrayRef(bits).drop_front(machine.laneBits())))
+      strides[bit] = kItemBytes / wordBytesOf(start) << rank;
+    for (int64_t byte = 0; byte < kItemBytes; byte += kLineBytes)
+      prefetch(start, offset(item, strides, byte / wordBytesOf(start)));
+  }
 }
 
 /// A pass across blocks follows more runs of words than the CPU's own prefetcher does.

@@ -32,7 +32,7 @@ public:
     placeInResults(builder, loops);
     placeLocals(builder, loops);
     findGuards();
-    builder.planFetches(steps, phases);
+    builder.chooseToFetch(steps.front());
     if (permutes() && !machine.hasThreads())
       loops->setAttr(KernelDialect::kScalar, builder.getUnitAttr());
     for (ArrayRef<Step> rest = steps; !rest.empty();) {
@@ -297,8 +297,17 @@ private:
     loops->setAttr(KernelDialect::kLocalBytes, builder.getI64IntegerAttr(used));
   }
 
+  PhaseSteps stepsAround(ArrayRef<Step> own) {
+    auto crossesBlocks = [&](Step step) { return phases[step] % 2 == 0; };
+    const ArrayRef<Step> rest(own.end(), steps.end());
+    PhaseSteps around = {.own = own, .later = rest.take_while(crossesBlocks), .earlier = {}};
+    if (around.later == rest) around.earlier = ArrayRef(steps).take_while(crossesBlocks);
+    return around;
+  }
+
   void emitPhase(LoopBuilder &builder, ArrayRef<Step> own, const Bits &inside) {
     auto emitSteps = [&](const Position &tile) {
+      if (phases[own.front()] % 2) builder.planFetches(stepsAround(own), tile);
       for (Step step : own) {
         scf::IfOp branch;
         if (kernel::ChooseOp guard = guards.lookup(step)) {

@@ -38,6 +38,12 @@ struct Place {
   bool packed = false, streamed = false, local = false;
 };
 
+/// The steps of a phase that works block by block, and those across blocks that run before the next
+/// such phase: `later` in this task, and `earlier` in the next.
+struct PhaseSteps {
+  llvm::ArrayRef<kernel::Step> own, later, earlier;
+};
+
 class LoopBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   LoopBuilder(mlir::func::FuncOp kernel, const Machine &machine, const Launches &launches);
@@ -52,9 +58,10 @@ public:
   void forEach(llvm::StringRef over, const Position &outer, const Bits &bits,
                llvm::function_ref<void(const Position &)> body, Value rows = nullptr);
 
-  /// Gives the passes of a kernel along rows the words to fetch. `places` must be complete.
-  void planFetches(llvm::ArrayRef<kernel::Step> steps,
-                   const llvm::DenseMap<mlir::Operation *, unsigned> &phases);
+  /// Settles whether the kernel of `step` fetches ahead. `places` must be complete.
+  void chooseToFetch(kernel::Step step);
+  /// Shares out the fetches for `steps` among the passes that work on the block `tile`.
+  void planFetches(const PhaseSteps &steps, const Position &tile);
 
   const Machine machine;
   Value task;
@@ -117,8 +124,16 @@ private:
   Value skewOf(Value rows);
 
   // FetchAhead.cpp
-  Value startOfFetch(kernel::MapOp op, const Position &tile);
-  void fetchShare(kernel::MapOp op, Value start, const Position &item, const Bits &inside);
+  /// For each task and block, `words` words from `task * pitch + block * step + first` on.
+  struct Stretch {
+    Value buffer;
+    int64_t pitch, first = 0, step, words;
+    /// The first of the phase's own steps that uses it.
+    std::optional<size_t> user;
+    bool inNextTask = false;
+  };
+  llvm::SmallVector<Stretch> stretchesOf(const PhaseSteps &steps);
+  void fetchShare(kernel::MapOp pass, const Position &item, const Bits &inside);
   void fetchAlong(kernel::MapOp op, Position item);
   void prefetch(Value buffer, Value at);
 
@@ -159,8 +174,8 @@ private:
   Value lane;
   /// What this tile has read from memory since the last contraction, with its rows.
   llvm::SmallVector<std::pair<Place, Value>> toPrefetch;
-  /// The array that each pass fetches from, and the first word in the first block of its first row.
-  llvm::DenseMap<mlir::Operation *, std::pair<Place, int64_t>> fetches;
+  /// For a pass, the places from which each of its items fetches.
+  llvm::DenseMap<mlir::Operation *, Values> fetches;
   bool looksAhead = false;
 };
 

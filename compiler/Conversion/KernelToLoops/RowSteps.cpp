@@ -25,12 +25,11 @@ void LoopBuilder::emitMap(kernel::MapOp op, const Position &tile, const Bits &in
     return machine.hasVectors() && span && place.strides[low] == 1;
   };
 
-  Value ahead = startOfFetch(op, tile);
   forEachItemOf(op, tile, inside, [&](const Position &item) {
     auto at = [&](const Place &place, uint64_t word) {
       return address(place, task, item.plus(word << low));
     };
-    if (ahead) fetchShare(op, ahead, item, inside);
+    fetchShare(op, item, inside);
     fetchAlong(op, item);
     DenseMap<unsigned, kernel::LoadRunOp> runs;
     Values words = inlineBody(op, task, item, [&](unsigned argument) -> Value {

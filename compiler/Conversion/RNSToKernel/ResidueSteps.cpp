@@ -133,10 +133,10 @@ Value StepBuilder::transform(rns::ResiduesType type, Value input, Value scale) {
     data.append({modulus, root});
   Value moduli = moduliTable(type.getBasis());
   const Machine along = machine.alongRows(array.getMod().getWidth());
-  Value twiddles =
-      table("twiddles", array.getMod().getWordType(), data,
-            {array.getIndexBits(), array.getMod().getWidth(), along.lastStages, along.lanes}, 2,
-            TwiddleLayout::rowWords(along, array.getIndexBits()));
+  Value twiddles = table("twiddles", array.getMod().getWordType(), data,
+                         {array.getIndexBits(), array.getMod().getWidth(), along.lastStages,
+                          along.lanes, TwiddleLayout::blockBits(along, array.getIndexBits())},
+                         2, TwiddleLayout::rowWords(along, array.getIndexBits()));
   return kernel::TransformOp::create(*this, array, input, count(rowsFor(type)), moduli, twiddles,
                                      scale, scale ? "intt" : "ntt", 0, nullptr);
 }
