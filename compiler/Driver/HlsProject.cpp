@@ -21,7 +21,7 @@ StringRef headerOf(const hls::Design &design) {
 
 std::string cmakeLists(StringRef name, ArrayRef<std::string> host, const hls::Design &design) {
   return formatv(R"(#
-# Use it with add_subdirectory(), and link hec::{0}. A simulation stands in for the board.
+# Use it with add_subdirectory(), and link hec::{0}.
 cmake_minimum_required(VERSION 3.16)
 project(hec_{0} LANGUAGES C CXX)
 
@@ -33,29 +33,41 @@ target_compile_options(hec_{0} PRIVATE {2} PUBLIC "-iquote${{CMAKE_CURRENT_SOURC
 find_package(Threads REQUIRED)
 target_link_libraries(hec_{0} PUBLIC Threads::Threads m)
 
-option(HEC_HLS_BOARD "Leave hec_hls_launch to the application" OFF)
+# A chip holds one design, and each calls its top function {8}.
+set_target_properties(hec_{0} PROPERTIES
+  INTERFACE_HEC_HLS_DESIGN {0} COMPATIBLE_INTERFACE_STRING HEC_HLS_DESIGN)
+
+option(HEC_HLS_BOARD "Run on an FPGA, through XRT" OFF)
 if(HEC_HLS_BOARD)
-  return()
+  find_path(HEC_XRT_INCLUDE xrt/xrt_kernel.h HINTS ENV XILINX_XRT PATH_SUFFIXES include xrt)
+  find_library(HEC_XRT_LIBRARY xrt_coreutil HINTS ENV XILINX_XRT PATH_SUFFIXES lib)
+  if(NOT HEC_XRT_INCLUDE OR NOT HEC_XRT_LIBRARY)
+    message(FATAL_ERROR "XRT was not found; set XILINX_XRT to its folder")
+  endif()
+  target_sources(hec_{0} PRIVATE {9})
+  target_include_directories(hec_{0} SYSTEM PRIVATE ${{HEC_XRT_INCLUDE})
+  target_link_libraries(hec_{0} PRIVATE ${{HEC_XRT_LIBRARY})
+else()
+  find_path(HEC_VENDOR_INCLUDE {3} HINTS ENV {4})
+  if(NOT HEC_VENDOR_INCLUDE)
+    message(FATAL_ERROR "The simulation needs the vendor's {3}; name its folder in {4}")
+  endif()
+  target_sources(hec_{0} PRIVATE {5} {6})
+  target_include_directories(hec_{0} SYSTEM PRIVATE ${{HEC_VENDOR_INCLUDE})
+  # For an application that is all C.
+  target_link_libraries(hec_{0} PRIVATE {10})
+  # The vendors' headers are not free of warnings.
+  set_source_files_properties({5} PROPERTIES COMPILE_OPTIONS "-O1;-w")
 endif()
-find_path(HEC_VENDOR_INCLUDE {3} HINTS ENV {4})
-if(NOT HEC_VENDOR_INCLUDE)
-  message(STATUS "The simulation is left out: set {4} to the folder of {3}")
-  return()
-endif()
-add_library(hec_{0}_simulation STATIC {5} {6})
-target_include_directories(hec_{0}_simulation SYSTEM PRIVATE ${{HEC_VENDOR_INCLUDE})
-# The vendors' headers are not free of warnings.
-target_compile_options(hec_{0}_simulation PRIVATE -O1 -w)
-target_link_libraries(hec_{0}_simulation PUBLIC hec_{0})
-target_link_libraries(hec_{0} PUBLIC hec_{0}_simulation)
 
 add_executable(hec_{0}_testbench {7})
-target_link_libraries(hec_{0}_testbench PRIVATE hec_{0}_simulation)
+target_link_libraries(hec_{0}_testbench PRIVATE hec_{0})
 enable_testing()
 add_test(NAME {0}_testbench COMMAND hec_{0}_testbench ${{CMAKE_CURRENT_SOURCE_DIR}/vectors)
 )",
                  name, join(host, "\n  "), kOptimiseFlag, headerOf(design), kIncludeVariable,
-                 hls::kDesignFile, hls::kSimulationFile, kTestBench);
+                 hls::kDesignFile, hls::kSimulationFile, kTestBench, hls::kTopName, kXrtLauncher,
+                 kHlsPart.library);
 }
 
 std::string vitisScript(StringRef bench, StringRef device, double period) {

@@ -6,7 +6,7 @@
 namespace hec {
 
 inline constexpr RuntimePart kHlsPart = {"hls", "stdc++"};
-inline constexpr llvm::StringLiteral kVitisScript = "vitis.tcl";
+inline constexpr llvm::StringLiteral kVitisScript = "vitis.tcl", kXrtLauncher = "hls/board/xrt.c";
 /// Where that script leaves its report.
 inline constexpr llvm::StringLiteral kVitisReport = "vitis/solution/syn/report/csynth.xml";
 

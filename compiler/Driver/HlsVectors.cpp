@@ -39,9 +39,10 @@ Error addTestVectors(FileSet &files, mlir::ModuleOp program, const Interface &in
   if (!code) return code.takeError();
   Expected<Context> oracle = Context::create(*code);
   if (!oracle) return oracle.takeError();
-  for (auto [index, function] : enumerate(interface.functions))
+  // By number, since a Python function's name can be any text.
+  for (size_t index : seq(interface.functions.size()))
     if (Error error = vectorsOf(interface, index, *oracle)
-                          .moveInto(files["vectors/" + function.name + ".bin"]))
+                          .moveInto(files["vectors/" + std::to_string(index) + ".bin"]))
       return error;
   return Error::success();
 }

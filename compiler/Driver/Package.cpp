@@ -43,6 +43,7 @@ Error addHlsProject(FileSet &files, const Package &package, const hls::Design &d
       return makeError("the design has a file '{0}' of its own; rename the program", path);
   }
   addRuntimePart(files, kHlsPart);
+  addRuntimeFile(files, kXrtLauncher);
   return Error::success();
 }
 

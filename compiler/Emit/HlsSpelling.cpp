@@ -31,6 +31,13 @@ memref::GlobalOp globalBehind(Value memory) {
 
 bool isWord(Type type) { return type.isInteger() && !type.isInteger(1); }
 
+/// C++ has no literal of over 64 bits.
+std::string literalOf(const APInt &number, StringRef type) {
+  if (number.isIntN(64)) return formatv("{0}({1}u)", type, number.getZExtValue());
+  return formatv("{0}({1} << 64 | {2})", type, literalOf(number.lshr(64), type),
+                 literalOf(number.getLoBits(64), type));
+}
+
 } // namespace
 
 std::string wordType(Vendor vendor, unsigned bits) {
@@ -203,8 +210,8 @@ std::string HlsPrinter::expressionFor(Operation *operation) {
       .Case([&](memref::LoadOp op) { return element(op.getMemRef(), op.getIndices(), "HEC_READ"); })
       .Case([&](PopOp op) { return text(op.getStream()) + ".read()"; })
       .Case([&](arith::ConstantOp op) {
-        if (!isWord(type)) return arithmeticFor(op);
-        return cut(Twine(cast<IntegerAttr>(op.getValue()).getValue().getZExtValue()) + "u");
+        return isWord(type) ? literalOf(cast<IntegerAttr>(op.getValue()).getValue(), typeOf(type))
+                            : arithmeticFor(op);
       })
       .Case<arith::ExtUIOp, arith::TruncIOp, arith::IndexCastUIOp>([&](auto op) {
         if (type.isIndex()) return asIndex(op.getIn());

@@ -31,6 +31,7 @@ const char *hec_status_message(hec_status status) {
     return "the current GPU, or that of a buffer or key, is not the GPU of the context";
   case HEC_ERROR_HOST_MEMORY: return "a buffer is in the host's memory, not the GPU's";
   case HEC_ERROR_NO_MEMBER: return "the family of exports has no member with this index";
+  case HEC_ERROR_FPGA: return "XRT could not load or run the design that HEC_XCLBIN names";
   case HEC_ERROR_CUDA: break;
   }
   return status >= HEC_ERROR_CUDA ? "a CUDA call failed; hec_cuda_message() names the cause"

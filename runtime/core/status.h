@@ -29,6 +29,7 @@ typedef enum hec_status {
   HEC_ERROR_WRONG_GPU,
   HEC_ERROR_HOST_MEMORY,
   HEC_ERROR_NO_MEMBER,
+  HEC_ERROR_FPGA,
   // A failed CUDA call gives this plus its cudaError_t.
   HEC_ERROR_CUDA = 1 << 16,
 } hec_status;

@@ -62,7 +62,7 @@ static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
 
 void hec_hls_run(hec_context *context, const void *ports, int64_t count, int64_t program,
                  int64_t coprocessors) {
-  const uint64_t all = UINT64_MAX >> (64 - coprocessors);
+  const uint64_t all = UINT64_MAX >> (HEC_HLS_MOST_COPROCESSORS - coprocessors);
   pthread_mutex_lock(&busy_lock);
   while ((busy & all) == all) pthread_cond_wait(&freed, &busy_lock);
   const int mine = __builtin_ctzll(~busy);

@@ -9,6 +9,8 @@
 extern "C" {
 #endif
 
+enum { HEC_HLS_MOST_COPROCESSORS = 64 };
+
 // A buffer of the host's that the coprocessor reaches through AXI.
 typedef struct hec_hls_port {
   void *rows;
@@ -19,7 +21,7 @@ typedef struct hec_hls_port {
 // function's: the results, the operands, then the prepared keys. Calls for different coprocessors
 // come from different threads at once.
 //
-// The generated simulation.cpp defines it. On a board, a file of yours does.
+// The generated simulation.cpp defines it, and so does board/xrt.c.
 hec_status hec_hls_launch(int coprocessor, int program, const hec_hls_port *ports, size_t count);
 
 // The rest is for generated code.

@@ -82,13 +82,12 @@ bool hec_hls_test(const hec_variant *variant, const char *folder) {
   bool passed = status == HEC_OK;
   if (!passed) printf("%s\n", hec_status_message(status));
   for (size_t index = 0; context && index < variant->function_count; ++index) {
-    const char *name = variant->functions[index].name;
-    const size_t size = strlen(folder) + strlen(name) + sizeof "/.bin";
+    const size_t size = strlen(folder) + sizeof "/18446744073709551615.bin";
     char *path = allocate(size);
-    (void)snprintf(path, size, "%s/%s.bin", folder, name);
+    (void)snprintf(path, size, "%s/%zu.bin", folder, index);
     FILE *file = fopen(path, "rb");
     const char *fault = file ? run(context, index, file) : "the file cannot be read";
-    printf("%s: %s\n", path, fault ? fault : "matches gmp");
+    printf("%s on %s: %s\n", variant->functions[index].name, path, fault ? fault : "matches gmp");
     passed &= !fault;
     if (file) (void)fclose(file);
     free(path);

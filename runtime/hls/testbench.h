@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-// Runs each function on `<folder>/<function>.bin`, which holds the expected results, the operands
+// Runs function i on `<folder>/<i>.bin`, which holds the expected results, the operands
 // and then the keys, all in boundary layout. Prints a line for each. Returns whether all results
 // are right and no loop has a port conflict.
 bool hec_hls_test(const hec_variant *variant, const char *folder);

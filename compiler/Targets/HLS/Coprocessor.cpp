@@ -54,7 +54,7 @@ bool isTargetOf(Operation *op) {
   return target && target == kTargetName;
 }
 
-ModuleOp coprocessorOf(ModuleOp host) { return host.lookupSymbol<ModuleOp>(kTopName); }
+ModuleOp coprocessorOf(ModuleOp host) { return *host.getOps<ModuleOp>().begin(); }
 
 SmallVector<func::FuncOp> programsOf(ModuleOp module) {
   return llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp function) {

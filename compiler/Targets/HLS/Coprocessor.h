@@ -10,7 +10,7 @@
 namespace hec::hls {
 
 inline constexpr llvm::StringLiteral kTargetName = "hls";
-/// The coprocessor's module, within the host's, and its top function.
+/// The design's top function.
 inline constexpr llvm::StringLiteral kTopName = "hec_coprocessor";
 
 /// The cycles that a pipelined loop takes beyond one for each iteration.

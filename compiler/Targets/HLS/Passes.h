@@ -2,6 +2,7 @@
 
 #include "dialects/HLS/HLS.h"
 #include "dialects/Kernel/Kernel.h"
+#include "dialects/RNS/RNS.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

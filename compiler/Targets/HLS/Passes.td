@@ -7,7 +7,7 @@ class HlsPass<string name, string about> : Pass<name, "::mlir::ModuleOp"> {
   let summary = about;
   let dependentDialects = ["::hec::hls::HLSDialect", "::hec::kernel::KernelDialect",
                            "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
-                           "::mlir::scf::SCFDialect"];
+                           "::mlir::scf::SCFDialect", "::hec::rns::RNSDialect"];
 }
 
 def RNSToHLS : HlsPass<"rns-to-hls",

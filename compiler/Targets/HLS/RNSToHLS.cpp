@@ -266,7 +266,7 @@ struct RNSToHLS : impl::RNSToHLSBase<RNSToHLS> {
     sources->getBody()->getOperations().splice(sources->end(), module.getBody()->getOperations());
 
     auto builder = OpBuilder::atBlockEnd(module.getBody());
-    auto device = ModuleOp::create(builder, module.getLoc(), StringRef(kTopName));
+    auto device = ModuleOp::create(builder, module.getLoc());
     device->setDiscardableAttrs(module->getDiscardableAttrDictionary());
     device->setAttr(HLSDialect::kDegree, builder.getI64IntegerAttr(shape->degree));
     device->setAttr(HLSDialect::kWidth, builder.getI64IntegerAttr(shape->width));

@@ -26,7 +26,10 @@ struct Node {
   bool needsScratch;
   /// Rows, each once.
   std::vector<int> inputs = {}, outputs = {};
+  int team = 0;
 };
+
+bool canJoin(Opcode opcode) { return unitFor(opcode) == Unit::Residue && !usesStream(opcode); }
 
 struct RowUse {
   int unit, maker;
@@ -37,6 +40,12 @@ struct Graph {
   std::vector<Node> nodes;
   std::vector<RowUse> rows;
   int units;
+  /// Nodes that do the same on different units, and that are best run together.
+  std::vector<std::vector<int>> teams = {};
+
+  bool usesUnit(ArrayRef<int> some, int unit) const {
+    return llvm::any_of(some, [&](int node) { return nodes[node].unit == unit; });
+  }
 };
 
 /// The rows that are alive, and the instructions that could run, as a program goes on.
@@ -86,7 +95,7 @@ private:
   std::vector<int> unread, missing;
 };
 
-/// Depth first. Whatever then needs no more rows than it frees runs at once.
+/// Depth first, a team at a time. Whatever then needs no more rows than it frees runs at once.
 class LeanOrder {
 public:
   explicit LeanOrder(const Graph &graph) : graph(graph), progress(graph) {
@@ -101,19 +110,26 @@ public:
   std::vector<int> order;
 
 private:
+  ArrayRef<int> teamOf(int index) const { return graph.teams[graph.nodes[index].team]; }
+
   void visit(int index) {
-    for (int row : graph.nodes[index].inputs)
-      if (!progress.done[graph.rows[row].maker]) visit(graph.rows[row].maker);
-    if (!progress.done[index]) run(index);
+    for (int member : teamOf(index))
+      for (int row : graph.nodes[member].inputs)
+        if (!progress.done[graph.rows[row].maker]) visit(graph.rows[row].maker);
+    if (!progress.done[index]) run(teamOf(index));
   }
 
-  void run(int index) {
-    order.push_back(index);
-    progress.run(index);
-    const Node &node = graph.nodes[index];
-    for (int row : llvm::concat<const int>(node.inputs, node.outputs))
-      for (int user : graph.rows[row].users)
-        if (progress.isReady(user) && progress.growthOf(graph.nodes[user]) <= 0) run(user);
+  void run(ArrayRef<int> team) {
+    llvm::append_range(order, team);
+    for (int member : team) progress.run(member);
+    auto isFree = [&](int node) {
+      return progress.isReady(node) && progress.growthOf(graph.nodes[node]) <= 0;
+    };
+    for (int member : team)
+      for (int row :
+           llvm::concat<const int>(graph.nodes[member].inputs, graph.nodes[member].outputs))
+        for (int user : graph.rows[row].users)
+          if (llvm::all_of(teamOf(user), isFree)) run(teamOf(user));
   }
 
   const Graph &graph;
@@ -172,7 +188,7 @@ private:
 
     std::vector<int> &bundle = bundles.emplace_back(1, *first);
     const Work work = graph.nodes[*first].work;
-    if (unitFor(work.opcode) == Unit::Residue && !usesStream(work.opcode)) widen(bundle);
+    if (canJoin(work.opcode)) widen(bundle);
     const size_t filled = filling.size();
     llvm::copy_if(bundle, std::back_inserter(filling),
                   [&](int node) { return windows.switchTo(graph.nodes[node]); });
@@ -184,8 +200,7 @@ private:
   void widen(std::vector<int> &bundle) {
     const Opcode opcode = graph.nodes[bundle.front()].work.opcode;
     auto joins = [&](const Node &node) {
-      return node.work.opcode == opcode &&
-             llvm::none_of(bundle, [&](int other) { return graph.nodes[other].unit == node.unit; });
+      return node.work.opcode == opcode && !graph.usesUnit(bundle, node.unit);
     };
     while (std::ssize(bundle) < graph.units) {
       const std::optional<int> another = take(joins);
@@ -243,6 +258,23 @@ Work estimate(InstructionOp op, const Coprocessor &chip, const Microcode &microc
   return work;
 }
 
+/// The rows of one operation follow each other. At one depth, none can depend on another.
+void formTeams(Graph &graph) {
+  std::vector<int> depths(graph.nodes.size());
+  std::map<std::pair<Opcode, int>, int> open;
+  for (auto [index, node] : llvm::enumerate(graph.nodes)) {
+    for (int row : node.inputs)
+      depths[index] = std::max(depths[index], depths[graph.rows[row].maker] + 1);
+    auto [team, isNew] = open.try_emplace({node.work.opcode, depths[index]});
+    if (isNew || !canJoin(node.work.opcode) ||
+        graph.usesUnit(graph.teams[team->second], node.unit)) {
+      team->second = std::ssize(graph.teams);
+      graph.teams.emplace_back();
+    }
+    graph.teams[node.team = team->second].push_back(index);
+  }
+}
+
 Graph graphOf(func::FuncOp program, const Coprocessor &chip, const Microcode &microcode,
               ArrayRef<uint64_t> primes) {
   Graph graph = {.nodes = {}, .rows = {}, .units = static_cast<int>(chip.units)};
@@ -269,6 +301,7 @@ Graph graphOf(func::FuncOp program, const Coprocessor &chip, const Microcode &mi
     }
     graph.nodes.push_back(std::move(node));
   }
+  formTeams(graph);
   return graph;
 }
 

@@ -31,10 +31,10 @@ public:
         copies(request.options.schedule.design.coprocessors) {}
 
   Error run(StringRef path) {
-    for (StringRef reduction : {"window", "barrett", "shoup"})
-      if (!request.settings.contains("reduction") ||
-          request.options.schedule.reduction == reduction)
-        if (Error error = addCandidates(reduction)) return error;
+    SmallVector<StringRef> reductions = {"window", "barrett", "shoup"};
+    if (request.settings.contains("reduction")) reductions = {request.options.schedule.reduction};
+    for (StringRef reduction : reductions)
+      if (Error error = addCandidates(reduction)) return error;
     stable_sort(candidates, [](const Candidate &a, const Candidate &b) {
       return std::tie(a.leastCycles, a.dsps) < std::tie(b.leastCycles, b.dsps);
     });

@@ -233,8 +233,9 @@ Error readRunOptions(const Options &given, Request &request) {
   if (request.countAccesses && !(request.emulate && target.isCuda()) && !target.isHls())
     return makeError("--count-accesses needs --target=cuda and --emulate, or --target=hls");
   request.synthesize = given.synthesize;
-  if (request.synthesize && (!target.isHls() || given.json))
-    return makeError("--synthesize needs --target=hls, and prints no JSON");
+  if (request.synthesize &&
+      (!target.isHls() || request.options.schedule.design.vendor != "vitis" || given.json))
+    return makeError("--synthesize needs --target=hls with vendor=vitis, and prints no JSON");
   request.json = given.json;
   request.inPlace = given.inPlace;
   request.seconds = given.seconds;
