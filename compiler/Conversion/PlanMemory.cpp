@@ -3,6 +3,7 @@
 // for as long as it lives. A loop's body is planned in its place, inside an `scf.for`.
 
 #include "compiler/Analysis/Loops.h"
+#include "compiler/Conversion/Accesses.h"
 #include "compiler/Conversion/Sizes.h"
 #include "compiler/Conversion/TablePlanner.h"
 #include "compiler/Passes.h"
@@ -78,9 +79,10 @@ private:
     findOwners(block, targets);
     for (Operation &op : block) {
       builder.setLoc(op.getLoc());
+      if (&block == &body) accesses.advance();
       if (isa<func::ReturnOp>(op))
         for (auto [value, part] : llvm::zip(op.getOperands(), targets))
-          copyUnlessThere(value, part, &op);
+          copyUnlessThere(value, part);
       else
         rewrite(&op);
       for (Value dead : lastUses.lookup(&op))
@@ -92,10 +94,10 @@ private:
     Block &block = calleeOf(loop).front();
     const int64_t count = loop.getCountAttr().getInt();
     SmallVector<Value> inputs, outputs;
-    for (Value operand : loop.getOperands()) inputs.push_back(pass(operand, loop, false));
+    for (OpOperand &operand : loop->getOpOperands()) inputs.push_back(read(operand));
     for (auto [number, result] : llvm::enumerate(loop.getResults())) {
       outputs.push_back(loop.carries(number) ? bufferAt({result}, words())
-                                             : pass(result, loop, true));
+                                             : write(result));
       if (loop.carries(number))
         copy(outputs.back(), inputs[number], sizeOf(loop.getOperand(number)));
     }
@@ -250,24 +252,48 @@ private:
   }
 
   /// What a launch or a call passes for `value`.
-  Value pass(Value value, Operation *user, bool writes) {
+  Value pass(Value value) {
     if (value.getType().isIndex()) return builder.clone(*value.getDefiningOp())->getResult(0);
     Part part = parts.at(value);
-    if (writes)
-      firstWrites.try_emplace(part.owner, user);
-    else
-      lastReads[part.owner] = user;
     if (auto array = dyn_cast<kernel::ArrayType>(value.getType()))
       return bufferAt(part, kernel::bufferOf(array.getWord()));
     return bufferAt(part,
                     isa<MemRefType>(value.getType()) ? cast<MemRefType>(value.getType()) : words());
   }
 
-  void copyUnlessThere(Value value, Part part, Operation *user) {
-    if (Part own = parts.at(value); own.owner == part.owner && own.offset == part.offset) return;
-    firstWrites.try_emplace(part.owner, user);
+  /// Only the tasks of a kernel along rows tell where a view ends.
+  Value read(OpOperand &use) {
+    const Part part = parts.at(use.get());
+    Accesses::Span span = {part.offset, INT64_MAX};
+    auto task = Accesses::Task::Nothing;
+    auto launch = dyn_cast<kernel::LaunchOp>(use.getOwner());
+    if (auto array = dyn_cast<kernel::ArrayType>(use.get().getType()); array && launch) {
+      auto kernel = symbols.lookup<func::FuncOp>(launch.getCallee());
+      const bool byRow =
+          kernel->getAttr(KernelDialect::kTasks) == builder.getStringAttr("residue");
+      if (byRow) span.bytes = launch.getTasksAttr().getInt() * rowBytes(launch, array);
+      if (kernel.getArgAttr(use.getOperandNumber(), KernelDialect::kInPlace))
+        task = byRow ? Accesses::Task::Row : Accesses::Task::Coefficients;
+    }
+    accesses.read(part.owner, span, task);
+    return pass(use.get());
+  }
+
+  Value write(Value value) {
+    const Part part = parts.at(value);
+    accesses.write(part.owner, {part.offset, sizeOf(value)});
+    return pass(value);
+  }
+
+  void copyUnlessThere(Value value, Part part) {
+    const Part own = parts.at(value);
+    if (own.owner == part.owner && own.offset == part.offset) return;
+    const int64_t bytes = sizeOf(value);
+    accesses.read(own.owner, {own.offset, bytes});
+    accesses.write(part.owner, {part.offset, bytes},
+                   own.offset == part.offset ? own.owner : nullptr);
     Value to = bufferAt(part, words());
-    copy(to, pass(value, user, false), sizeOf(value));
+    copy(to, pass(value), bytes);
   }
 
   void copy(Value to, Value from, int64_t bytes) {
@@ -276,24 +302,24 @@ private:
   }
 
   void rewrite(Operation *op) {
-    SmallVector<Value> read, written;
+    SmallVector<Value> inputs, outputs;
     if (isa<kernel::LaunchOp, poly::FallbackOp>(op)) {
-      for (Value operand : op->getOperands()) read.push_back(pass(operand, op, false));
-      for (Value result : op->getResults()) written.push_back(pass(result, op, true));
+      for (OpOperand &operand : op->getOpOperands()) inputs.push_back(read(operand));
+      for (Value result : op->getResults()) outputs.push_back(write(result));
     }
     if (auto launch = dyn_cast<kernel::LaunchOp>(op)) {
-      read.append(written);
-      kernel::LaunchOp::create(builder, TypeRange(), launch.getCallee(), read, launch.getTasks(),
+      inputs.append(outputs);
+      kernel::LaunchOp::create(builder, TypeRange(), launch.getCallee(), inputs, launch.getTasks(),
                                launch.getCost());
     } else if (auto call = dyn_cast<poly::FallbackOp>(op)) {
-      written.append(read);
-      func::CallOp::create(builder, call.getCallee(), TypeRange(), written);
+      outputs.append(inputs);
+      func::CallOp::create(builder, call.getCallee(), TypeRange(), outputs);
     } else if (auto amount = dyn_cast<kernel::AmountOp>(op); amount && amount.getOdd()) {
-      callRuntime(builder, symbols, "hec_require_odd", pass(amount, op, false));
+      callRuntime(builder, symbols, "hec_require_odd", read(amount.getInputMutable()));
     } else if (isa<poly::PackOp, kernel::ConcatOp>(op)) {
       Part part = parts.at(op->getResult(0));
       for (Value item : op->getOperands()) {
-        copyUnlessThere(item, part, op);
+        copyUnlessThere(item, part);
         part.offset += bytesOf(item);
       }
     } else if (auto loop = dyn_cast<poly::LoopOp>(op)) {
@@ -301,31 +327,19 @@ private:
     }
   }
 
-  /// Whether `result` may lie on top of `operand`: it is written after the last read, or tile by
-  /// tile behind it.
-  bool mayOverwrite(BlockArgument operand, Type resultType, Value result) {
-    Value buffer = parts.at(operand).owner;
-    Operation *read = lastReads.lookup(buffer), *write = firstWrites.lookup(result);
-    if (!read || !write || read->isBeforeInBlock(write)) return true;
-    auto launch = dyn_cast<kernel::LaunchOp>(read);
-    if (read != write || !launch || operand.getType() != resultType ||
-        !isa<poly::ElementType>(resultType))
-      return false;
-    auto kernel = symbols.lookup<func::FuncOp>(launch.getCallee());
-    return llvm::all_of(launch->getOpOperands(), [&](OpOperand &use) {
-      return parts.at(use.get()).owner != buffer ||
-             kernel.getArgAttr(use.getOperandNumber(), KernelDialect::kInPlace);
-    });
-  }
-
+  /// Gives each operand a bit for each of the first 64 results that may lie over it.
   void markInPlace() {
     for (BlockArgument operand : body.getArguments()) {
       if (function.getArgAttr(operand.getArgNumber(), RNSDialect::kPrepared)) continue;
-      NamedAttrList &list = attributes[cast<BlockArgument>(parts.at(operand).owner).getArgNumber()];
-      if (llvm::all_of(llvm::zip(function.getResultTypes(), results), [&](auto result) {
-            return mayOverwrite(operand, std::get<0>(result), std::get<1>(result).owner);
-          }))
-        list.set(KernelDialect::kInPlace, builder.getUnitAttr());
+      auto buffer = cast<BlockArgument>(parts.at(operand).owner);
+      uint64_t mask = 0;
+      for (auto [bit, type, result] :
+           llvm::zip(llvm::seq(64), function.getResultTypes(), results))
+        if (accesses.mayOverwrite(buffer, result.owner, type == operand.getType() ? type : nullptr))
+          mask |= uint64_t{1} << bit;
+      if (mask)
+        attributes[buffer.getArgNumber()].set(KernelDialect::kInPlace,
+                                              builder.getI64IntegerAttr(static_cast<int64_t>(mask)));
     }
   }
 
@@ -339,7 +353,7 @@ private:
   SmallVector<Part> results;
   DenseMap<Value, Part> parts;
   DenseMap<Operation *, SmallVector<Value, 2>> lastUses;
-  DenseMap<Value, Operation *> lastReads, firstWrites;
+  Accesses accesses;
   DenseMap<Value, int64_t> starts, sizes;
   Workspace workspace;
 };

@@ -147,7 +147,8 @@ private:
         os << formatv(
             "{{.role = HEC_{0}, .bytes = {1}", role == "key" ? "PREPARED_KEY" : role.upper(),
             function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kBytes).getInt());
-        if (function.getArgAttr(index, KernelDialect::kInPlace)) os << ", .in_place = true";
+        if (auto results = function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kInPlace))
+          os << formatv(", .in_place = {0:x}", results.getValue().getZExtValue());
         if (function.getArgAttr(index, KernelDialect::kNarrow)) os << ", .narrow = true";
         if (auto group = function.getArgAttrOfType<IntegerAttr>(index, KernelDialect::kKeyGroup))
           os << ", .key = " << group.getInt();

@@ -102,7 +102,7 @@ static bool needs_copy(const batch *call, size_t operand, size_t item, size_t it
   for (size_t result = 0; result < call->results; ++result) {
     uintptr_t written = address_of(call, result, item);
     if (overlap(read, items * bytes, written, items * parameters[result].bytes))
-      return !(parameters[operand].in_place && read == written &&
+      return !(result < 64 && parameters[operand].in_place >> result & 1 && read == written &&
                bytes == parameters[result].bytes);
   }
   return false;

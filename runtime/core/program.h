@@ -19,8 +19,8 @@ typedef enum hec_role { HEC_RESULT, HEC_OPERAND, HEC_PREPARED_KEY } hec_role;
 typedef struct hec_parameter {
   hec_role role;
   size_t bytes;
-  // An operand that may start at the same address as a result of its size, with no copy.
-  bool in_place;
+  // Of an operand: bit i is set if result i, being of its size, may lie over it with no copy.
+  uint64_t in_place;
   // A prepared key's place in `hec_variant.preparers`.
   size_t key;
   // Whether its words have 32 bits, so that a 4-byte boundary will do.

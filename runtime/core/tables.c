@@ -215,5 +215,5 @@ void hec_require_odd(hec_context *context, const uint64_t *exponent) {
 
 void hec_copy(hec_context *context, void *to, const void *from, int64_t bytes) {
   (void)context;
-  memmove(to, from, (size_t)bytes);
+  if (to != from) memmove(to, from, (size_t)bytes);
 }

@@ -12,7 +12,7 @@ func.func private @scatters(!Words, !Words)
 // Three intermediates take turns in two places, and the last step writes the result itself.
 // CHECK-LABEL: func.func @chain(
 // CHECK-SAME: %[[RESULT:[a-z0-9]+]]: memref<?xi64> {kernel.bytes = 512 : i64, kernel.role = "result"},
-// CHECK-SAME: %[[A:[a-z0-9]+]]: memref<?xi64> {kernel.bytes = 512 : i64, kernel.in_place, kernel.role = "operand"})
+// CHECK-SAME: %[[A:[a-z0-9]+]]: memref<?xi64> {kernel.bytes = 512 : i64, kernel.in_place = 1 : i64, kernel.role = "operand"})
 // CHECK-NEXT: %[[FIRST:.*]] = kernel.buffer workspace[0]
 // CHECK-NEXT: kernel.launch @scatters[1] (%[[A]], %[[FIRST]])
 // CHECK: %[[SECOND:.*]] = kernel.buffer workspace[512]
@@ -40,6 +40,22 @@ func.func @not_in_place(%a: !R) -> !R {
   %1 = kernel.launch @scatters[1](%0) {cost = 1, rows = array<i64: 1>} : (!Rows) -> !Rows
   %result = kernel.publish %1 : !Rows -> !R
   return %result : !R
+}
+
+// Each operand may lie under the result that is made from it. b is read after the first result is
+// written, so it may not lie under that; nor may c, which is copied last.
+// CHECK-LABEL: func.func @side_by_side(
+// CHECK-SAME: kernel.in_place = 7 : i64
+// CHECK-SAME: kernel.in_place = 6 : i64
+// CHECK-SAME: kernel.in_place = 4 : i64
+func.func @side_by_side(%a: !R, %b: !R, %c: !R) -> (!R, !R, !R) {
+  %0 = kernel.view %a[0] : !R -> !Rows
+  %1 = kernel.launch @step[1](%0) {cost = 1, rows = array<i64: 1>} : (!Rows) -> !Rows
+  %x = kernel.publish %1 : !Rows -> !R
+  %2 = kernel.view %b[0] : !R -> !Rows
+  %3 = kernel.launch @step[1](%2) {cost = 1, rows = array<i64: 1>} : (!Rows) -> !Rows
+  %y = kernel.publish %3 : !Rows -> !R
+  return %x, %y, %c : !R, !R, !R
 }
 
 // CHECK-LABEL: func.func @returns_an_item(
