@@ -96,8 +96,7 @@ private:
     SmallVector<Value> inputs, outputs;
     for (OpOperand &operand : loop->getOpOperands()) inputs.push_back(read(operand));
     for (auto [number, result] : llvm::enumerate(loop.getResults())) {
-      outputs.push_back(loop.carries(number) ? bufferAt({result}, words())
-                                             : write(result));
+      outputs.push_back(loop.carries(number) ? bufferAt({result}, words()) : write(result));
       if (loop.carries(number))
         copy(outputs.back(), inputs[number], sizeOf(loop.getOperand(number)));
     }
@@ -269,8 +268,7 @@ private:
     auto launch = dyn_cast<kernel::LaunchOp>(use.getOwner());
     if (auto array = dyn_cast<kernel::ArrayType>(use.get().getType()); array && launch) {
       auto kernel = symbols.lookup<func::FuncOp>(launch.getCallee());
-      const bool byRow =
-          kernel->getAttr(KernelDialect::kTasks) == builder.getStringAttr("residue");
+      const bool byRow = kernel->getAttr(KernelDialect::kTasks) == builder.getStringAttr("residue");
       if (byRow) span.bytes = launch.getTasksAttr().getInt() * rowBytes(launch, array);
       if (kernel.getArgAttr(use.getOperandNumber(), KernelDialect::kInPlace))
         task = byRow ? Accesses::Task::Row : Accesses::Task::Coefficients;
@@ -333,13 +331,12 @@ private:
       if (function.getArgAttr(operand.getArgNumber(), RNSDialect::kPrepared)) continue;
       auto buffer = cast<BlockArgument>(parts.at(operand).owner);
       uint64_t mask = 0;
-      for (auto [bit, type, result] :
-           llvm::zip(llvm::seq(64), function.getResultTypes(), results))
+      for (auto [bit, type, result] : llvm::zip(llvm::seq(64), function.getResultTypes(), results))
         if (accesses.mayOverwrite(buffer, result.owner, type == operand.getType() ? type : nullptr))
           mask |= uint64_t{1} << bit;
       if (mask)
-        attributes[buffer.getArgNumber()].set(KernelDialect::kInPlace,
-                                              builder.getI64IntegerAttr(static_cast<int64_t>(mask)));
+        attributes[buffer.getArgNumber()].set(
+            KernelDialect::kInPlace, builder.getI64IntegerAttr(static_cast<int64_t>(mask)));
     }
   }
 

@@ -1,6 +1,7 @@
 """Arguments, results, `out=` and keys."""
 
 import inspect
+import itertools
 import pickle
 from dataclasses import dataclass
 
@@ -234,3 +235,17 @@ def read_only():
 def test_refusals(m, call, error, message):
     with pytest.raises(error, match=message):
         call(m)
+
+
+def test_any_result_may_lie_over_any_operand():
+    M = hec.Ring(64, hec.primes(64, [60, 30, 30]))
+
+    @hec.kernel(target="avx512" if HAS_IFMA else "c")
+    def mixed(a: M, b: M, c: M):
+        return a + c, b * c + hec.automorphism(a, 5), c
+
+    values = [ref.reduce(ref.seeded(label, 64, 120), M.modulus) for label in "abc"]
+    expected = mixed(*values)
+    for places in itertools.permutations(range(3)):
+        operands = [M(value) for value in values]
+        assert mixed(*operands, out=tuple(operands[place] for place in places)) == expected

@@ -14,7 +14,7 @@ namespace {
 using kernel::Permutation;
 
 /// Evaluations move in aligned runs, which share most of their index arithmetic.
-constexpr unsigned kRunBits = 3;
+constexpr unsigned kRunBits = 3, kOffsetBits = 4;
 
 /// Exponents and positions modulo 2^32, of which at most 18 bits count.
 class Exponents {
@@ -34,6 +34,13 @@ public:
   Value high(Value x, unsigned bits) { return apply<arith::ShRUIOp>(x, number(bits)); }
   Value plusProduct(Value sum, Value a, Value b) {
     return apply<arith::AddIOp>(sum, apply<arith::MulIOp>(a, b));
+  }
+
+  /// To the right, by `bits` modulo 32.
+  Value rotated(Value x, Value bits) {
+    Value back = low(apply<arith::SubIOp>(number(0), bits), 5);
+    return apply<arith::OrIOp>(apply<arith::ShRUIOp>(x, low(bits, 5)),
+                               apply<arith::ShLIOp>(x, back));
   }
 
   /// `verify-secrets` has refused an amount that is secret.
@@ -86,20 +93,29 @@ void LoopBuilder::emitPermute(kernel::PermuteOp op, const Position &tile, const 
     return address(from, task, {.fields = {{exponents.index(position), bitsBetween(low, bits)}}});
   };
 
+  // Within a run, the sources of its words are one cycle of offsets, entered at some place. An odd
+  // g is its own inverse modulo the run's length.
+  Value cycle = exponents.number(0);
+  for (uint32_t place : llvm::seq(runBits ? 1U << runBits : 0))
+    for (uint32_t turn = place; turn < 32 / kOffsetBits; turn += 1U << runBits) {
+      Value top = exponents.apply<arith::MulIOp>(exponents.number(place), amount);
+      cycle = exponents.plusProduct(cycle, exponents.reversed(top, runBits),
+                                    exponents.number(1U << turn * kOffsetBits));
+    }
   // Entry i is the value at psi^(2 * reverse(i) + 1), and takes that at the g-th power.
   auto moveRun = [&](const Position &item, Value first) {
     Value half =
         exponents.plusProduct(exponents.high(amount, 1), exponents.reversed(first, bits), amount);
     Value run = sourceAt(exponents.reversed(half, bits - runBits), runBits);
+    if (!runBits) return store(load(from, run, type), to, address(to, task, item));
+    Value entry = exponents.apply<arith::MulIOp>(exponents.high(half, bits - runBits), amount);
+    Value offsets = exponents.rotated(
+        cycle, exponents.apply<arith::MulIOp>(entry, exponents.number(kOffsetBits)));
     for (uint32_t word : llvm::seq(1U << runBits)) {
-      Value at = run;
-      if (runBits) {
-        Value top = exponents.plusProduct(
-            exponents.high(half, bits - runBits),
-            exponents.number(llvm::reverseBits(word) >> (32 - runBits)), amount);
-        at = add(run, exponents.index(exponents.reversed(top, runBits)));
-      }
-      store(load(from, at, type), to, address(to, task, item.plus(word)));
+      const uint32_t place = llvm::reverseBits(word) >> (32 - runBits);
+      Value own = exponents.low(exponents.high(offsets, place * kOffsetBits), kOffsetBits);
+      store(load(from, add(run, exponents.index(own)), type), to,
+            address(to, task, item.plus(word)));
     }
   };
   auto moveSigned = [&](const Position &item, Value position) {

@@ -67,7 +67,8 @@ Value HostBuilder::parameter(StringRef role, Type type, Attribute name) {
   if (poly::boundaryWordBits(type) == 32)
     host.setArgAttr(index, KernelDialect::kNarrow, builder.getUnitAttr());
   // Every operand is gathered before any result is written.
-  if (role == "operand") host.setArgAttr(index, KernelDialect::kInPlace, builder.getI64IntegerAttr(-1));
+  if (role == "operand")
+    host.setArgAttr(index, KernelDialect::kInPlace, builder.getI64IntegerAttr(-1));
   return value;
 }
 
