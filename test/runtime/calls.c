@@ -46,9 +46,9 @@ static const hec_parameter UNARY[] = {{HEC_RESULT, BYTES, false, 0, false},
                                       {HEC_OPERAND, BYTES, false, 0, false}};
 static const hec_parameter TWO_RESULTS[] = {{HEC_RESULT, BYTES, false, 0, false},
                                             {HEC_RESULT, BYTES, false, 0, false},
-                                            {HEC_OPERAND, BYTES, true, 0, false}};
+                                            {HEC_OPERAND, BYTES, 1, 0, false}};
 static const hec_parameter KEYED[] = {{HEC_RESULT, BYTES, false, 0, false},
-                                      {HEC_OPERAND, BYTES, true, 0, false},
+                                      {HEC_OPERAND, BYTES, 3, 0, false},
                                       {HEC_PREPARED_KEY, BYTES, false, 1, false}};
 static const hec_function FUNCTIONS[] = {{"reverse", reverse, 2, UNARY, false},
                                          {"split", split, 3, TWO_RESULTS, false},

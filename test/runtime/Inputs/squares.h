@@ -33,7 +33,7 @@ static void add_squares(hec_context *context, void *const *arguments) {
 
 static const hec_parameter SQUARES_PARAMETERS[] = {
     {.role = HEC_RESULT, .bytes = WORDS * sizeof(uint64_t)},
-    {.role = HEC_OPERAND, .bytes = WORDS * sizeof(uint64_t), .in_place = 3}};
+    {.role = HEC_OPERAND, .bytes = WORDS * sizeof(uint64_t), .in_place = 1}};
 static const hec_function ADD_SQUARES = {.name = "add_squares",
                                          .run = add_squares,
                                          .parameter_count = 2,
