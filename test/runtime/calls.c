@@ -42,14 +42,14 @@ static void checked(hec_context *context, void *const *arguments) {
   hec_fail(context, HEC_ERROR_OUT_OF_MEMORY);
 }
 
-static const hec_parameter UNARY[] = {{HEC_RESULT, BYTES, false, 0, false},
-                                      {HEC_OPERAND, BYTES, false, 0, false}};
-static const hec_parameter TWO_RESULTS[] = {{HEC_RESULT, BYTES, false, 0, false},
-                                            {HEC_RESULT, BYTES, false, 0, false},
-                                            {HEC_OPERAND, BYTES, 1, 0, false}};
-static const hec_parameter KEYED[] = {{HEC_RESULT, BYTES, false, 0, false},
-                                      {HEC_OPERAND, BYTES, 3, 0, false},
-                                      {HEC_PREPARED_KEY, BYTES, false, 1, false}};
+static const hec_parameter UNARY[] = {{HEC_RESULT, BYTES, 0, 0, false},
+                                      {HEC_OPERAND, BYTES, 0, 0, false}};
+static const hec_parameter TWO_RESULTS[] = {{HEC_RESULT, BYTES, 0, 0, false},
+                                            {HEC_RESULT, BYTES, 0, 0, false},
+                                            {HEC_OPERAND, BYTES, 3, 0, false}};
+static const hec_parameter KEYED[] = {{HEC_RESULT, BYTES, 0, 0, false},
+                                      {HEC_OPERAND, BYTES, 1, 0, false},
+                                      {HEC_PREPARED_KEY, BYTES, 0, 1, false}};
 static const hec_function FUNCTIONS[] = {{"reverse", reverse, 2, UNARY, false},
                                          {"split", split, 3, TWO_RESULTS, false},
                                          {"add_key", add_key, 3, KEYED, false},
