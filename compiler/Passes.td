@@ -45,6 +45,13 @@ def ExpandDivisions : HecPass<"expand-divisions",
     "Subtracts the remainder from each dividend whose divisor is a product of moduli",
     ["::hec::rns::RNSDialect"]>;
 
+def ChooseChunks : HecPass<"choose-chunks",
+    "Cuts the factors of products modulo a power of two into chunks, where that is cheaper",
+    ["::hec::mod::ModDialect", "::hec::rns::RNSDialect"]> {
+  let options = [Option<"limbs", "limbs", "unsigned", "0",
+                        "The limbs of a chunk, whatever it costs; 0 leaves them to the model">];
+}
+
 def PolyToRNS : HecPass<"poly-to-rns", "Chooses limbs or residues, backwards from what is demanded",
     ["::hec::mod::ModDialect", "::hec::rns::RNSDialect"]> {
   let options = [Option<"traditional", "traditional", "bool", "false",
@@ -78,7 +85,7 @@ def PlanTransforms : HecPass<"plan-transforms",
 }
 
 def SplitTransforms : HecPass<"split-transforms",
-    "Cuts each NTT into the parts that a GPU runs as separate kernels", [Arith]> {
+    "Cuts NTTs into the parts that run in separate kernels", [Arith]> {
   let options = [ListOption<"radix", "radix", "unsigned", "The radices, as for select-radix">,
                  Option<"kernels", "kernels", "std::string", [{"2d"}], "2d, hybrid or passes">];
 }
@@ -106,6 +113,9 @@ def CheckBounds : HecPass<"check-bounds", "Refuses steps in which a word could o
 def MapFloats : HecPass<"map-floats",
     "Moves 52-bit modular arithmetic to doubles, on a machine with no such multiplier",
     [Arith, "::mlir::math::MathDialect"]>;
+
+def RedoSkipped : HecPass<"redo-skipped",
+    "Repeats the launches that skip low chunks, with all chunks, if a flag asks for it", [Arith]>;
 
 def PolyToBigint : HecPass<"poly-to-bigint",
     "Turns each `poly.bigint` function into calls of the runtime's GMP code", [Arith, MemRef]>;

@@ -31,6 +31,8 @@ void addRnsPasses(PassManager &passes, Variant variant, const Schedule &schedule
   if (!traditional) passes.addPass(createExpandDivisions());
   passes.addPass(createCSEPass());
   if (variant != Variant::Gmp) passes.addPass(createChooseLoopForms());
+  if (variant != Variant::Hls && schedule.mayCutChunks())
+    passes.addPass(createChooseChunks({.limbs = schedule.chunks.value_or(0)}));
   passes.addPass(createPolyToRNS({.traditional = traditional}));
   passes.addPass(createCarryResidues());
   passes.addPass(createSplitLoops());
@@ -46,7 +48,7 @@ void addKernelPasses(PassManager &passes, Variant variant, const Schedule &sched
                           .privateSum = schedule.icrt == "local" || schedule.icrt == "strided"}));
   if (schedule.transpose) passes.addPass(createTransposeLayouts());
   passes.addPass(createPlanTransforms({.radix = schedule.radix}));
-  if (variant == Variant::Cuda)
+  if (variant == Variant::Cuda || schedule.fuse)
     passes.addPass(
         createSplitTransforms({.radix = schedule.radix, .kernels = schedule.nttKernels}));
   passes.addPass(createOutlineKernels({.fuse = schedule.fuse}));
@@ -62,6 +64,7 @@ void addKernelPasses(PassManager &passes, Variant variant, const Schedule &sched
 void addLoopPasses(PassManager &passes, Variant variant, const Schedule &schedule) {
   passes.addPass(createPolyToBigint());
   passes.addPass(createMapFloats());
+  passes.addPass(createRedoSkipped());
   passes.addPass(createKernelToLoops());
   passes.addPass(createPlanMemory());
   passes.addPass(createExpandModular());

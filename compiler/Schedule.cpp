@@ -65,6 +65,14 @@ Error Schedule::set(StringRef name, StringRef value) {
         return badValue(name, value, "2, 4, 8, 16, 32 or auto, or a mix such as 8x4");
     return radix.empty() ? badValue(name, value, "2, 4, 8, 16, 32 or auto") : Error::success();
   }
+  if (name == "chunks") {
+    chunks.reset();
+    if (value == "auto") return Error::success();
+    if (unsigned &limbs = chunks.emplace(0);
+        value != "off" && (value.getAsInteger(10, limbs) || limbs == 0))
+      return badValue(name, value, "auto, off or a positive number of limbs");
+    return Error::success();
+  }
   if (name == "reduce_every") {
     reduceEvery = 0;
     if (value != "auto" && (value.getAsInteger(10, reduceEvery) || reduceEvery == 0))
@@ -76,8 +84,13 @@ Error Schedule::set(StringRef name, StringRef value) {
   for (const Switch &choice : kSwitches) names.push_back(choice.name);
   for (const Choice &choice : kChoices) names.push_back(choice.name);
   return createStringError("there is no schedule '" + name + "'; the schedules are " +
-                           join(names, ", ") + ", reduce_every and radix, and for hls " +
+                           join(names, ", ") + ", chunks, reduce_every and radix, and for hls " +
                            join(hls::Design::names(), ", "));
+}
+
+bool Schedule::mayCutChunks() const {
+  if (chunks) return *chunks != 0;
+  return false;
 }
 
 std::string Schedule::str() const {
@@ -87,6 +100,7 @@ std::string Schedule::str() const {
   for (const Choice &choice : kChoices)
     if (this->*choice.member != Schedule().*choice.member)
       choices.push_back((choice.name + "=" + this->*choice.member).str());
+  if (chunks) choices.push_back("chunks=" + (*chunks ? utostr(*chunks) : "off"));
   if (reduceEvery) choices.push_back("reduce_every=" + utostr(reduceEvery));
   if (!radix.empty())
     choices.push_back("radix=" +
@@ -102,6 +116,7 @@ std::vector<Schedule::Option> Schedule::options() {
     all.push_back(
         {choice.name, to_vector(split(StringRef(choice.words).split(", window").first, ", "))});
   for (const Switch &choice : kSwitches) all.push_back({choice.name, {"on", "off"}});
+  all.push_back({"chunks", {"auto", "off", "3", "4", "6", "8"}});
   all.push_back({"reduce_every", {"auto", "16"}});
   return all;
 }

@@ -18,6 +18,8 @@ struct Schedule {
   llvm::SmallVector<unsigned> radix;
   /// The most terms that a CRT sums before it reduces; 0 leaves it to the bounds.
   unsigned reduceEvery = 0;
+  /// The limbs of a chunk; 0 keeps coefficients whole, and none leaves it to the cost model.
+  std::optional<unsigned> chunks;
   /// Each is one of the words that Schedule.cpp lists; the first is the default.
   std::string multiplier = "auto";
   std::string accumulate = "wide", icrt = "tiled", nttKernels = "2d";
@@ -27,6 +29,9 @@ struct Schedule {
 
   /// The error lists the names or values that exist.
   llvm::Error set(llvm::StringRef name, llvm::StringRef value);
+
+  /// Left to itself, no schedule does that names a technique for whole coefficients.
+  bool mayCutChunks() const;
 
   /// `name=value` for each choice that is not the default, separated by spaces.
   std::string str() const;

@@ -1,6 +1,6 @@
 #include "compiler/Analysis/Clusters.h"
 
-#include "compiler/Analysis/Kernels.h"
+#include "compiler/Analysis/Chunks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/IntEqClasses.h"
@@ -17,10 +17,18 @@ constexpr size_t kMaxHeavySteps = 10, kMaxSteps = 64;
 
 bool isHeavy(Operation *op) { return isa<kernel::TransformOp, kernel::ContractOp>(op); }
 
+/// The passes in a column share their kernel with the steps on its tiles.
+Axis groupOf(Operation *step) {
+  const Axis axis = axisOf(step);
+  return axis == Axis::Column ? Axis::Coefficient : axis;
+}
+
+bool alongRows(Operation *op) { return isa<Step>(op) && groupOf(op) != Axis::Coefficient; }
+
 /// A run of residue steps may grow on in search of a transform to end in front of.
 bool isFull(ArrayRef<Operation *> steps, bool atTransform) {
   const auto heavy = static_cast<size_t>(llvm::count_if(steps, isHeavy));
-  if (atTransform || !runsByResidue(steps.front()))
+  if (atTransform || !alongRows(steps.front()))
     return heavy >= kMaxHeavySteps || steps.size() >= kMaxSteps;
   return steps.size() >= kMaxSteps + kMaxSteps / 2;
 }
@@ -39,7 +47,8 @@ bool needsPrevious(Step step) {
 DenseMap<Operation *, unsigned> lowestBitsOf(Block &block) {
   DenseMap<Operation *, unsigned> lows;
   for (Operation &op : block) {
-    if (auto transform = dyn_cast<kernel::TransformOp>(op)) lows[&op] = transform.getLow();
+    if (auto transform = dyn_cast<kernel::TransformOp>(op); transform && alongRows(transform))
+      lows[&op] = transform.getLow();
     if (auto map = dyn_cast<kernel::MapOp>(op))
       for (Value input : map.getInputs())
         if (auto known = lows.find(input.getDefiningOp()); known != lows.end())
@@ -58,7 +67,7 @@ class Clusterer {
 public:
   Clusterer(func::FuncOp function, bool fuse) : fuse(fuse), lows(lowestBitsOf(function.front())) {
     for (Operation &op : function.front())
-      if (!isa<arith::ConstantOp, kernel::TableOp>(op)) {
+      if (!isa<arith::ConstantOp, kernel::TableOp, kernel::ChunksOp>(op)) {
         numbers[&op] = ops.size();
         ops.push_back(&op);
       }
@@ -83,16 +92,15 @@ private:
 
   bool canShare(Operation *producer, Operation *consumer) const {
     auto from = dyn_cast<Step>(producer), to = dyn_cast<Step>(consumer);
-    if (!from || !to || runsByResidue(from) != runsByResidue(to) ||
-        lows.lookup(from) != lows.lookup(to) || isa<kernel::PermuteOp>(producer) ||
-        isa<kernel::PermuteOp>(consumer))
+    if (!from || !to || groupOf(from) != groupOf(to) || lows.lookup(from) != lows.lookup(to) ||
+        isa<kernel::PermuteOp>(producer) || isa<kernel::PermuteOp>(consumer))
       return false;
     // These parts of an NTT fill a GPU's tile in an order of their own.
     if (from->hasAttr(kernel::KernelDialect::kPasses) ||
         to->hasAttr(kernel::KernelDialect::kPasses))
       return false;
     if (fuse) return true;
-    if (runsByResidue(to)) return from.getRole() == to.getRole() && to.getRole() != "pointwise";
+    if (alongRows(to)) return from.getRole() == to.getRole() && to.getRole() != "pointwise";
     return to.getRole() != "crt" || from.getRole() == "unpack";
   }
 
@@ -139,7 +147,7 @@ private:
           firsts.insert(other);
           shares &= canShare(op, user);
         }
-      if (!shares || (firsts.size() > 1 && !runsByResidue(clusters[id].front()))) continue;
+      if (!shares || (firsts.size() > 1 && !alongRows(clusters[id].front()))) continue;
       firsts.insert(id);
       for (unsigned other : firsts.getArrayRef().drop_front()) {
         for (Operation *op : clusters[other]) owners[numbers[op]] = firsts[0];
@@ -188,7 +196,7 @@ private:
     for (Cluster &whole : std::exchange(clusters, {})) {
       llvm::sort(whole, [&](Operation *a, Operation *b) { return numbers[a] < numbers[b]; });
       DenseSet<Operation *> starts;
-      if (!whole.empty() && runsByResidue(whole.front()) && isFull(whole, true))
+      if (!whole.empty() && alongRows(whole.front()) && isFull(whole, true))
         whole = inEagerOrder(whole, starts);
       for (Operation *op : whole) {
         if (op == whole.front() ||

@@ -1,5 +1,7 @@
 #include "compiler/Analysis/CoefficientBounds.h"
 
+#include "dialects/RNS/RNS.h"
+
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -70,6 +72,9 @@ Interval CoefficientBounds::derive(Operation *op) {
         return hull({-(modulus / 2), (modulus - 1) / 2});
       })
       .Case([&](poly::FastLiftOp lift) { return fastLiftRange(lift.getInput().getType()); })
+      .Case([&](rns::IntegerOp limbs) {
+        return hull({0, powerOfTwo(limbs.getInput().getType().getBits()) - 1});
+      })
       .Case([&](poly::AddOp) {
         return hull({operand(0).low + operand(1).low, operand(0).high + operand(1).high});
       })

@@ -64,6 +64,7 @@ bool Executions::steers(Value value) {
 
 void Executions::walk(Block &block, int64_t times) {
   for (Operation &op : block) {
+    if (auto launch = dyn_cast<kernel::LaunchOp>(op); launch && launch.getConditional()) continue;
     visit(&op, times);
     if (auto loop = dyn_cast<scf::ForOp>(op)) {
       walkLoop(loop, times);

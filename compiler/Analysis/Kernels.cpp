@@ -1,5 +1,7 @@
 #include "compiler/Analysis/Kernels.h"
 
+#include "compiler/Analysis/Chunks.h"
+
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
@@ -56,9 +58,22 @@ SmallVector<Value> Launches::actuals(Value value) const {
 
 int64_t Launches::largest(Value count) const {
   int64_t most = 0;
-  for (Value actual : actuals(count))
+  for (Value actual : actuals(sizeOf(count)))
     most = std::max(most, getConstantIntValue(actual).value_or(0));
   return most;
+}
+
+int64_t Launches::mostChunks(Value count) const {
+  int64_t most = 1;
+  if (auto chunks = count.getDefiningOp<kernel::ChunksOp>())
+    for (auto [size, each] : llvm::zip(actuals(chunks.getSize()), actuals(chunks.getEach())))
+      most = std::max(most, llvm::divideCeilSigned(getConstantIntValue(size).value_or(0),
+                                                   getConstantIntValue(each).value_or(1)));
+  return most;
+}
+
+int64_t Launches::mostRows(kernel::Step step) const {
+  return largest(step.getRows()) + extraRows(step) * mostChunks(step.getRows());
 }
 
 } // namespace hec

@@ -18,10 +18,10 @@ Machine machineOf(kernel::Step step);
 
 /// Whether a step couples coefficients, so that its independent tasks are the residue rows.
 inline bool runsByResidue(mlir::Operation *step) {
-  return llvm::isa<kernel::MapOp, kernel::TransformOp, kernel::PermuteOp>(step);
+  return llvm::isa<kernel::MapOp, kernel::TransformOp, kernel::PermuteOp, kernel::ConvolveOp>(step);
 }
 
-/// The rows of a step's result, beyond its `rows` operand.
+/// The rows of a step's result beyond its `rows` operand, in each chunk if it has chunks.
 int64_t extraRows(kernel::Step step);
 
 /// Moves the body of a loop, whose indices have been replaced, to `builder`, and erases the loop.
@@ -29,6 +29,8 @@ void dissolve(mlir::scf::ParallelOp loop, mlir::OpBuilder &builder);
 
 class Launches {
 public:
+  /// For steps that are not yet outlined.
+  Launches() = default;
   explicit Launches(mlir::ModuleOp module);
 
   /// What each launch passes for a kernel's argument. Any other value stands for itself.
@@ -36,6 +38,10 @@ public:
 
   /// The largest that a count ever is.
   int64_t largest(mlir::Value count) const;
+  /// One for a count that is not in chunks.
+  int64_t mostChunks(mlir::Value count) const;
+  /// Of a step's result.
+  int64_t mostRows(kernel::Step step) const;
 
 private:
   llvm::DenseMap<mlir::StringAttr, llvm::SmallVector<kernel::LaunchOp>> byKernel;

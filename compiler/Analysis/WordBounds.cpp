@@ -21,6 +21,16 @@ unsigned WordBounds::capacityOf(Type wide) {
   return type.getWidth() == 52 ? 112 : type.getWords() * type.getWidth();
 }
 
+BigInt WordBounds::largestProductOf(kernel::ConvolveOp convolution) {
+  auto limit = [&](size_t index) {
+    return cast<kernel::ArrayType>(convolution.getInputs()[index].getType()).getLimit();
+  };
+  BigInt largest = 0;
+  for (size_t pair : llvm::seq(convolution.getPlaces().size()))
+    largest = std::max<BigInt>(largest, limit(2 * pair) * limit(2 * pair + 1));
+  return largest;
+}
+
 WordBounds::WordBounds(kernel::Step step) : result(step.getOutputType()) {
   if (result.getMod()) ceiling = result.getMod().getCeiling();
   Block &body = step->getRegion(0).front();
@@ -32,6 +42,9 @@ WordBounds::WordBounds(kernel::Step step) : result(step.getOutputType()) {
     BigInt entry = result.withBelow(1).getLimit();
     limits[body.getArgument(0)] =
         inputLimit(0) * entry * contract.getChunk().value_or(contract.getMaxTerms());
+  } else if (auto convolution = dyn_cast<kernel::ConvolveOp>(*step)) {
+    limits[body.getArgument(0)] =
+        largestProductOf(convolution) * convolution.getRun().value_or(convolution.getMaxTerms());
   } else if (auto scan = dyn_cast<kernel::ScanOp>(*step)) {
     for (size_t index : llvm::seq(scan.getInputs().size()))
       limits[body.getArgument(index)] =

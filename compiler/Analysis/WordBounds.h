@@ -16,6 +16,8 @@ public:
   /// The bits that a `!mod.wide` holds.
   static unsigned capacityOf(mlir::Type wide);
 
+  static BigInt largestProductOf(kernel::ConvolveOp convolution);
+
   /// The value is less than this.
   const BigInt &limitOf(mlir::Value value) const { return limits.at(value); }
   void setLimit(mlir::Value value, const BigInt &limit) { limits[value] = limit; }

@@ -213,7 +213,8 @@ private:
                            loop.getCount() % 2 ? stepBytes(loop, result.getResultNumber()) : 0};
       // Its table stands just before it.
       if (isa<poly::DataOp>(op)) parts[op.getResult(0)] = {op.getPrevNode()->getResult(0)};
-      if (isa<kernel::TableOp, arith::ConstantOp>(op)) parts[op.getResult(0)] = {op.getResult(0)};
+      if (isa<kernel::TableOp, kernel::FlagOp, arith::ConstantOp>(op))
+        parts[op.getResult(0)] = {op.getResult(0)};
       if (auto view = dyn_cast<kernel::ViewOp>(op))
         alias(view, view.getInput(),
               static_cast<int64_t>(view.getFirst()) * rowBytes(view, view.getType()));
@@ -239,7 +240,7 @@ private:
     if (auto table = part.owner.getDefiningOp<kernel::TableOp>())
       return kernel::BufferOp::create(builder, type, kernel::Space::Tables,
                                       tables.offsetOf(table) + part.offset);
-    if (isa<MemRefType>(part.owner.getType())) {
+    if (isa<MemRefType>(part.owner.getType()) && !part.owner.getDefiningOp<kernel::FlagOp>()) {
       if (part.offset == 0 && type == words()) return part.owner;
       return kernel::OffsetOp::create(builder, type, part.owner, part.offset);
     }
@@ -308,7 +309,11 @@ private:
     if (auto launch = dyn_cast<kernel::LaunchOp>(op)) {
       inputs.append(outputs);
       kernel::LaunchOp::create(builder, TypeRange(), launch.getCallee(), inputs, launch.getTasks(),
-                               launch.getCost());
+                               launch.getCost())
+          .setConditional(launch.getConditional());
+    } else if (auto flag = dyn_cast<kernel::FlagOp>(op)) {
+      Value word = bufferAt({flag}, words());
+      copy(word, bufferAt({flag.getZero()}, words()), bytesOf(flag));
     } else if (auto call = dyn_cast<poly::FallbackOp>(op)) {
       outputs.append(inputs);
       func::CallOp::create(builder, call.getCallee(), TypeRange(), outputs);

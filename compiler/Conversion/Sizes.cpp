@@ -30,6 +30,7 @@ int64_t bytesOf(Value value) {
   if (auto launch = value.getDefiningOp<kernel::LaunchOp>())
     return launch.getRows()[cast<OpResult>(value).getResultNumber()] *
            rowBytes(launch, cast<kernel::ArrayType>(value.getType()));
+  if (value.getDefiningOp<kernel::FlagOp>()) return sizeof(int32_t);
   if (auto publish = value.getDefiningOp<kernel::PublishOp>()) return bytesOf(publish.getInput());
   if (auto concat = value.getDefiningOp<kernel::ConcatOp>())
     return llvm::sum_of(llvm::map_range(concat.getParts(), bytesOf));

@@ -231,7 +231,12 @@ void BodyPrinter::printYield(Operation *op) {
 
 void BodyPrinter::printLaunch(Operation *op) {
   auto launch = cast<kernel::LaunchOp>(op);
-  for (auto [index, input] : llvm::enumerate(launch.getInputs()))
+  std::optional<raw_indented_ostream::DelimitedScope> branch;
+  if (launch.getConditional()) {
+    os << "if (*" << operand(launch.getInputs().back());
+    branch.emplace(os, ") {\n", "}\n");
+  }
+  for (auto [index, input] : llvm::enumerate(launch.getInputs().drop_back(launch.getConditional())))
     os << formatv("passed[{0}].{1} = {2};\n", index,
                   input.getType().isIndex() ? "number" : "pointer", text(input));
   os << formatv("hec_launch(context, {0}, {1}, {2}, {3}, passed);\n",
@@ -263,6 +268,7 @@ std::string BodyPrinter::statementFor(Operation *operation) {
                        text(op.getValue()))
             .str();
       })
+      .Case([&](kernel::RaiseOp op) { return call("hec_raise", op.getFlag()); })
       .Case([&](memref::PrefetchOp op) { return call("hec_prefetch", op.getOperands()); })
       .Case([&](func::CallOp op) {
         auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, op.getCalleeAttr());

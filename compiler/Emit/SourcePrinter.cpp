@@ -1,8 +1,8 @@
 // Prints a lowered module as one C file: its data, its kernels, its functions, and the description
 // of them that the runtime reads.
 
+#include "compiler/Analysis/Chunks.h"
 #include "compiler/Analysis/Functions.h"
-#include "compiler/Analysis/Kernels.h"
 #include "compiler/Emit/BodyPrinter.h"
 #include "compiler/Emit/DataFiles.h"
 #include "compiler/Pipeline.h"
@@ -22,6 +22,10 @@ using Scope = raw_indented_ostream::DelimitedScope;
 
 /// Optimising a longer list of launches would take most of the build, and gain nothing.
 constexpr size_t kLongestOptimised = 512;
+
+/// For each `Axis`.
+constexpr std::array kTasks = {"a tile of coefficients", "one residue row",
+                               "one block of one residue, in all chunks", "one tile in each block"};
 
 class SourcePrinter {
 public:
@@ -88,9 +92,8 @@ private:
   LogicalResult printKernel(func::FuncOp kernel) {
     kernels.try_emplace(kernel.getName(), kernels.size());
     if (!cuda) localBytes = std::max(localBytes, numberOn(kernel, KernelDialect::kLocalBytes));
-    const bool byResidue = kernel->getAttrOfType<StringAttr>(KernelDialect::kTasks) == "residue";
     os << formatv("\n// Degree {0}. A task is {1}.\n", numberOn(kernel, KernelDialect::kDegree),
-                  byResidue ? "one residue row" : "a tile of coefficients");
+                  kTasks[static_cast<size_t>(axisOfKernel(kernel))]);
     if (cuda) {
       BodyPrinter body(os, kernels, cuda);
       body.printCudaKernelHead(kernel);

@@ -5,7 +5,7 @@
 // Doubles are signed and have a bit more room, so this pass drops the reductions that it finds and
 // places its own. Every word that it gives out has the bound that `check-bounds` derived for it.
 
-#include "compiler/Analysis/Kernels.h"
+#include "compiler/Analysis/Chunks.h"
 #include "compiler/Analysis/WordBounds.h"
 #include "compiler/Passes.h"
 #include "compiler/Targets/FloatArithmetic.h"
@@ -97,8 +97,7 @@ public:
         ceiling(step.getOutputType().getMod().getCeiling().get_d()) {}
 
   void run() {
-    if (auto contract = dyn_cast<kernel::ContractOp>(*step); contract && contract.getChunk())
-      promised.setLimit(body.getArguments().back(), contract.getType().getLimit());
+    if (runOf(step)) promised.setLimit(body.getArguments().back(), step.getOutputType().getLimit());
     SmallVector<Operation *> originals = llvm::to_vector(llvm::make_pointer_range(body));
     for (Operation *op : originals) promised.derive(op);
     readModulus();

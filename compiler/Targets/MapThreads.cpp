@@ -40,11 +40,12 @@ std::optional<int64_t> staticSizeOf(scf::ParallelOp loop) {
 
 class Mapper : ImplicitLocOpBuilder {
 public:
-  Mapper(func::FuncOp kernel, bool strided)
+  /// A `gated` kernel has conditional launches.
+  Mapper(func::FuncOp kernel, bool strided, bool gated)
       : ImplicitLocOpBuilder(kernel.getLoc(), kernel.getContext()), kernel(kernel),
         machine(machineOfKernel(kernel)),
         localBytes(kernel->getAttrOfType<IntegerAttr>(KernelDialect::kLocalBytes).getInt()),
-        spills(localBytes > kSharedBytes),
+        gated(gated), spills(localBytes > kSharedBytes),
         strides(spills ||
                 (strided && kernel.walk([](memref::AllocaOp) { return WalkResult::interrupt(); })
                                 .wasInterrupted())) {}
@@ -59,6 +60,7 @@ public:
     });
     kernel->setAttr(KernelDialect::kThreads, getI64IntegerAttr(warps * machine.lanes));
     setInsertionPointToStart(&kernel.front());
+    if (gated) runIfRaised();
     Value thread = kernel::ThreadOp::create(*this), block = kernel::BlockOp::create(*this);
     Value lane = arith::AndIOp::create(*this, thread, index(machine.lanes - 1));
     Value warp = shiftRight(thread, machine.lanes), tile = strides ? strideOverTiles(block) : block;
@@ -93,6 +95,11 @@ public:
     const int64_t blocks = strides ? std::min(total, kStridingBlocks) : total;
     launch.setTasks(blocks);
     setInsertionPoint(launch);
+    if (gated && !launch.getConditional())
+      launch.getInputsMutable().append(ValueRange(kernel::BufferOp::create(
+          *this, kernel::bufferOf(getI32Type()), kernel::Space::Workspace, 0)));
+    if (gated) launch.getInputsMutable().append(index(launch.getConditional()));
+    launch.setConditional(false);
     if (strides) launch.getInputsMutable().append(index(total));
     if (!spills) return 0;
     launch.getInputsMutable().append(kernel::BufferOp::create(*this, kernel::bufferOf(getI64Type()),
@@ -119,14 +126,37 @@ private:
     return loop;
   }
 
-  /// Puts the rest of the kernel in a loop, and goes on at the start of that.
+  /// Moves the rest of the kernel into `op`, and goes on at the start of that.
+  void enclose(Operation *op) {
+    Block &outer = *op->getBlock(), &inner = op->getRegion(0).front();
+    inner.getOperations().splice(inner.begin(), outer.getOperations(), std::next(op->getIterator()),
+                                 std::prev(outer.end()));
+    setInsertionPointToStart(&inner);
+  }
+
+  /// The host cannot wait to read a flag, so the kernel reads it, if its launch is conditional.
+  void runIfRaised() {
+    Value flag = addArgument(kernel::bufferOf(getI32Type()), "flag");
+    Value conditional = addArgument(getIndexType(), "conditional"), none = index(0);
+    auto read = scf::IfOp::create(
+        *this, arith::CmpIOp::create(*this, arith::CmpIPredicate::sgt, conditional, none),
+        [&](OpBuilder &inner, Location loc) {
+          scf::YieldOp::create(inner, loc,
+                               memref::LoadOp::create(inner, loc, flag, none).getResult());
+        },
+        [&](OpBuilder &inner, Location loc) {
+          scf::YieldOp::create(inner, loc,
+                               arith::ConstantIntOp::create(inner, loc, 1, 32).getResult());
+        });
+    Value raised = mod::AnyAboveOp::create(*this, read.getResult(0),
+                                           arith::ConstantIntOp::create(*this, 1, 32));
+    enclose(scf::IfOp::create(*this, raised, /*withElseRegion=*/false));
+  }
+
   Value strideOverTiles(Value block) {
     scf::ForOp loop =
         namedLoop("tile", block, addArgument(getIndexType(), "tiles"), kStridingBlocks);
-    Block &body = kernel.front();
-    loop.getBody()->getOperations().splice(loop.getBody()->begin(), body.getOperations(),
-                                           std::next(loop->getIterator()), std::prev(body.end()));
-    setInsertionPointToStart(loop.getBody());
+    enclose(loop);
     return loop.getInductionVar();
   }
 
@@ -176,7 +206,7 @@ private:
   func::FuncOp kernel;
   const Machine machine;
   const int64_t localBytes;
-  const bool spills, strides;
+  const bool gated, spills, strides;
   int64_t tiles = 1, warps = 1;
 };
 
@@ -186,8 +216,13 @@ struct MapThreads : impl::MapThreadsBase<MapThreads> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     std::map<StringRef, Mapper> mappers;
+    DenseSet<StringRef> gated;
+    module.walk([&](kernel::LaunchOp launch) {
+      if (launch.getConditional()) gated.insert(launch.getCallee());
+    });
     for (func::FuncOp kernel : kernelsOf(module))
-      mappers.try_emplace(kernel.getName(), kernel, strided).first->second.mapKernel();
+      mappers.try_emplace(kernel.getName(), kernel, strided, gated.contains(kernel.getName()))
+          .first->second.mapKernel();
     auto planned = module->getAttrOfType<IntegerAttr>(KernelDialect::kWorkspaceBytes);
     const int64_t arrays = planned ? planned.getInt() : 0;
     int64_t scratch = 0;

@@ -1,7 +1,7 @@
 // Trusts nothing that `delay-modulo` decided. Each step is checked alone, from the bounds in its
 // operands' types to the bound in its result's, and each launch against what its kernel assumes.
 
-#include "compiler/Analysis/Kernels.h"
+#include "compiler/Analysis/Chunks.h"
 #include "compiler/Analysis/WordBounds.h"
 #include "compiler/Math/Barrett.h"
 #include "compiler/Passes.h"
@@ -25,9 +25,7 @@ LogicalResult refuse(Operation *op, const Twine &why) {
 std::optional<std::pair<Value, Value>> recurrenceOf(Step step) {
   Block &body = step->getRegion(0).front();
   Operation *yield = body.getTerminator();
-  auto contract = dyn_cast<kernel::ContractOp>(*step);
-  if (isa<kernel::MapOp>(*step) ||
-      (yield->getNumOperands() == 1 && !(contract && contract.getChunk())))
+  if (isa<kernel::MapOp>(*step) || (yield->getNumOperands() == 1 && !runOf(step)))
     return std::nullopt;
   return std::pair<Value, Value>(body.getArguments().back(), yield->getOperands().back());
 }
@@ -112,6 +110,42 @@ LogicalResult checkExactTail(kernel::ScanOp op, const Launches &launches) {
                  succeeded(checkColumn(op, op.getReciprocals(), 0, 1, limb, launches)));
 }
 
+/// The most that `formula` gives for the counts of one launch.
+int64_t largestOf(ValueRange counts, const Launches &launches,
+                  function_ref<int64_t(ArrayRef<int64_t>)> formula) {
+  int64_t most = 0;
+  const auto actuals =
+      llvm::map_to_vector(counts, [&](Value count) { return launches.actuals(count); });
+  for (size_t launch : llvm::seq(actuals.front().size()))
+    most = std::max(most, formula(llvm::map_to_vector(actuals, [&](ArrayRef<Value> passed) {
+                      return getConstantIntValue(passed[launch]).value_or(1);
+                    })));
+  return most;
+}
+
+/// The most rows of one chunk, or of all if there are no chunks.
+int64_t longestRunOf(Value count, const Launches &launches) {
+  auto chunks = count.getDefiningOp<kernel::ChunksOp>();
+  return launches.largest(chunks ? chunks.getEach() : count);
+}
+
+int64_t mostTermsOf(kernel::ContractOp op, const Launches &launches) {
+  if (!op.getReach()) return longestRunOf(op.getTerms(), launches);
+  return largestOf({op.getReach(), chunksOf(op).getEach(),
+                    op.getTerms().getDefiningOp<kernel::ChunksOp>().getEach()},
+                   launches, [](ArrayRef<int64_t> counts) {
+                     return llvm::divideCeilSigned(counts[0], counts[1]) * counts[2] + 1;
+                   });
+}
+
+int64_t mostTermsOf(kernel::ConvolveOp op, const Launches &launches) {
+  return largestOf(op.getSizes(), launches, [](ArrayRef<int64_t> sizes) {
+    int64_t terms = 0;
+    for (; !sizes.empty(); sizes = sizes.drop_front(2)) terms += std::min(sizes[0], sizes[1]);
+    return terms;
+  });
+}
+
 LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(operation)
       .Case<kernel::ViewOp, kernel::PublishOp>(
@@ -128,18 +162,19 @@ LogicalResult checkAssumptions(Operation *operation, const Launches &launches) {
         return checkColumn(op, op.getTable(), op.getColumn(), op.getColumns(), powerOfTwo(*bits),
                            launches);
       })
-      .Case([&](kernel::ContractOp op) {
-        if (launches.largest(op.getTerms()) > op.getMaxTerms() ||
-            op.getChunk().value_or(op.getMaxTerms()) >
-                (op.carries() ? kernel::kMaxCarryingTerms : kernel::kMaxSummedTerms))
+      .Case<kernel::ContractOp, kernel::ConvolveOp>([&](auto op) {
+        const bool carries = op.getBody()->getTerminator()->getNumOperands() == 2;
+        if (mostTermsOf(op, launches) > op.getMaxTerms() ||
+            runOf(op).value_or(op.getMaxTerms()) >
+                (carries ? kernel::kMaxCarryingTerms : kernel::kMaxSummedTerms))
           return refuse(op, "it sums too many terms");
-        if (WordBounds(op).limitOf(op.getBody()->getArgument(0)) >
-            powerOfTwo(WordBounds::capacityOf(op.getSumType())))
+        Value sum = op.getBody()->getArgument(0);
+        if (WordBounds(op).limitOf(sum) > powerOfTwo(WordBounds::capacityOf(sum.getType())))
           return refuse(op, "its sum may not fit");
         return success();
       })
       .Case([&](kernel::ScanOp op) {
-        if (op.getTail() && launches.largest(op.getRows()) > kernel::kMaxCarryingTerms)
+        if (op.getTail() && longestRunOf(op.getRows(), launches) > kernel::kMaxCarryingTerms)
           return refuse(op, "it sums too many rows");
         if (op.getReciprocals() && failed(checkExactTail(op, launches))) return failure();
         return success(op.getShifts().empty() ||

@@ -2,8 +2,8 @@
 // Montgomery reduction, and then puts a reduction back only where a word would overflow. Bounds
 // travel between kernels in the types of their arrays.
 
+#include "compiler/Analysis/Chunks.h"
 #include "compiler/Analysis/Functions.h"
-#include "compiler/Analysis/Kernels.h"
 #include "compiler/Analysis/WordBounds.h"
 #include "compiler/Passes.h"
 
@@ -74,6 +74,14 @@ void mergeProducts(mod::AddOp add) {
   add.replaceAllUsesWith(sum);
 }
 
+/// For a body that now runs once for each word.
+void dropRunningWord(Step step) {
+  auto add = cast<mod::AddOp>(*bodyOf(step).getArgument(1).getUsers().begin());
+  add.replaceAllUsesWith(add.getRhs());
+  add.erase();
+  bodyOf(step).eraseArgument(1);
+}
+
 /// Lets a CRT sum as many terms as its reduction can take, up to `most`.
 void widenChunk(kernel::ContractOp contract, uint64_t most) {
   mod::ModulusType modulus = contract.getType().getMod();
@@ -84,11 +92,18 @@ void widenChunk(kernel::ContractOp contract, uint64_t most) {
   };
   if (contract.getMaxTerms() > termsWithin(modulus.getHeadroom() - 1))
     return contract.setChunk(termsWithin(modulus.getHeadroom() - 1 - kLazy));
-  auto add = cast<mod::AddOp>(*contract.getBody()->getArgument(1).getUsers().begin());
-  add.replaceAllUsesWith(add.getRhs());
-  add.erase();
-  contract.getBody()->eraseArgument(1);
+  dropRunningWord(contract);
   contract.removeChunkAttr();
+}
+
+void widenRun(kernel::ConvolveOp convolution) {
+  mod::ModulusType modulus = convolution.getType().getMod();
+  const BigInt fitting = (modulus.getCeiling() << modulus.getWidth()) *
+                         (modulus.getHeadroom() - 1) / WordBounds::largestProductOf(convolution);
+  const uint64_t most = std::min<BigInt>(fitting, kernel::kMaxSummedTerms).get_ui();
+  if (convolution.getMaxTerms() > most) return convolution.setRun(most);
+  dropRunningWord(convolution);
+  convolution.removeRunAttr();
 }
 
 /// The most words of `array` that one sum of its readers adds up.
@@ -118,13 +133,13 @@ public:
   explicit Placer(Step step) : step(step), bounds(step) {}
 
   void run() {
-    auto contract = dyn_cast<kernel::ContractOp>(*step);
-    const bool runs = contract && contract.getChunk();
+    const bool runs = runOf(step).has_value();
     if (runs)
       bounds.setLimit(bodyOf(step).getArgument(1),
                       step.getOutputType().withBelow(kLazy).getLimit());
     for (Operation &op : llvm::make_early_inc_range(bodyOf(step))) makeSafe(&op);
-    bool reduced = step->hasAttr(kernel::KernelDialect::kReduced);
+    Attribute reduced = step->getAttr(kernel::KernelDialect::kReduced);
+    if (auto below = dyn_cast_if_present<IntegerAttr>(reduced)) return finish(below.getInt());
     finish(reduced ? 1 : runs ? kLazy : boundForReaders());
   }
 
@@ -247,6 +262,8 @@ void delay(Step step, unsigned reduceEvery) {
   if (auto contract = dyn_cast<kernel::ContractOp>(*step); contract && contract.getChunk())
     widenChunk(contract, std::min(reduceEvery ? reduceEvery : kernel::kMaxSummedTerms,
                                   kernel::kMaxSummedTerms));
+  if (auto convolution = dyn_cast<kernel::ConvolveOp>(*step); convolution && convolution.getRun())
+    widenRun(convolution);
   llvm::for_each(body.getOps<mod::AddOp>(), mergeProducts);
   eraseDead(body);
   Placer(step).run();

@@ -89,6 +89,8 @@ private:
     // Another export may have joined this key to a secret one, and then nothing here may branch.
     if (auto icrt = dyn_cast<rns::IcrtOp>(clone); icrt && hasSecrets(function))
       icrt.removeUnusedBitsAttr();
+    if (auto sum = dyn_cast<rns::ConvolveOp>(clone); sum && hasSecrets(function))
+      sum.removeUnusedBitsAttr();
     auto loop = dyn_cast<poly::LoopOp>(clone);
     if (!loop) return;
     func::FuncOp body = calleeOf(loop).clone();

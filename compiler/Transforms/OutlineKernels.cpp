@@ -1,9 +1,9 @@
 // Counts and tables become arguments, so every level of a chain launches the same kernels. This
 // runs before transforms are expanded, which keeps the later passes' work flat too.
 
+#include "compiler/Analysis/Chunks.h"
 #include "compiler/Analysis/Clusters.h"
 #include "compiler/Analysis/Functions.h"
-#include "compiler/Analysis/Kernels.h"
 #include "compiler/Passes.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -19,12 +19,38 @@ namespace {
 using kernel::KernelDialect;
 using kernel::Step;
 
-int64_t valueOf(Value count) { return getConstantIntValue(count).value_or(0); }
+int64_t valueOf(Value count) { return getConstantIntValue(sizeOf(count)).value_or(0); }
+
+/// Without those of skipped chunks.
+int64_t rowsOf(Step step) {
+  kernel::ChunksOp chunks = chunksOf(step);
+  return valueOf(step.getRows()) -
+         (chunks ? valueOf(chunks.getFirst()) * valueOf(chunks.getEach()) : 0);
+}
+
+Axis axisOf(const Cluster &steps) {
+  const bool inColumns =
+      llvm::any_of(steps, [](Operation *step) { return hec::axisOf(step) == Axis::Column; });
+  return inColumns ? Axis::Column : hec::axisOf(steps.front());
+}
+
+int64_t tasksOf(Step first, Axis axis) {
+  const Machine machine = machineOf(first);
+  const unsigned indexBits = first.getOutputType().getIndexBits(),
+                 blockBits = blockBitsOfChunks(machine, indexBits);
+  if (axis == Axis::Residue) return rowsOf(first);
+  if (axis == Axis::Block) return valueOf(chunksOf(first).getEach()) << (indexBits - blockBits);
+  return (int64_t{1} << (axis == Axis::Column ? blockBits : indexBits)) / machine.tile;
+}
 
 int64_t costOf(Step step) {
-  int64_t words = valueOf(step.getRows()) * step.getOutputType().getDegree();
-  if (auto contract = dyn_cast<kernel::ContractOp>(*step))
-    return words * valueOf(contract.getTerms());
+  int64_t words = rowsOf(step) * step.getOutputType().getDegree();
+  if (auto contract = dyn_cast<kernel::ContractOp>(*step)) {
+    auto chunks = contract.getTerms().getDefiningOp<kernel::ChunksOp>();
+    return words * valueOf(chunks ? chunks.getEach() : contract.getTerms());
+  }
+  if (auto convolution = dyn_cast<kernel::ConvolveOp>(*step))
+    return words * valueOf(convolution.getSizes().front());
   return isa<kernel::TransformOp>(*step) ? words * step.getOutputType().getIndexBits() : words;
 }
 
@@ -32,7 +58,7 @@ std::string nameFor(const Cluster &steps) {
   SetVector<StringRef> roles, mainRoles;
   for (Operation *step : steps) {
     roles.insert(cast<Step>(step).getRole());
-    if (isa<kernel::TransformOp, kernel::ContractOp>(step))
+    if (isa<kernel::TransformOp, kernel::ContractOp, kernel::ConvolveOp>(step))
       mainRoles.insert(cast<Step>(step).getRole());
   }
   return llvm::join(mainRoles.empty() ? roles : mainRoles, "_");
@@ -51,13 +77,19 @@ std::string nameOfUse(OpOperand &use) {
   if (isa<kernel::LimbMaskOp>(user)) return "bits";
   if (isa<kernel::ChooseOp>(user)) return "own";
   if (use.get().getDefiningOp<kernel::AmountOp>()) return "amount";
+  if (use.get().getDefiningOp<kernel::FlagOp>()) return "flag";
+  if (isa<kernel::ChunksOp>(user))
+    return std::array{"rows", "chunk_rows", "first_chunk"}[use.getOperandNumber()];
   if (use.get() == cast<Step>(user).getRows()) return "rows";
+  if (auto convolution = dyn_cast<kernel::ConvolveOp>(user))
+    return llvm::is_contained(convolution.getSizes(), use.get()) ? "chunks" : "place";
   if (isa<kernel::PermuteOp>(user)) return "bits";
   if (auto scan = dyn_cast<kernel::ScanOp>(user))
     return use.get() == scan.getPrecision()                  ? "precision"
            : llvm::is_contained(scan.getShifts(), use.get()) ? "shift"
                                                              : "size";
   auto contract = cast<kernel::ContractOp>(user);
+  if (contract.getReach()) return use.get() == contract.getReach() ? "reach" : "guard";
   return use.get() == contract.getTerms()   ? "terms"
          : use.get() == contract.getFirst() ? "first_row"
                                             : "gap";
@@ -85,22 +117,30 @@ public:
 
 private:
   /// Gives the kernel an argument for each value that its steps take from outside.
-  static SmallVector<Value> capture(const Cluster &steps, func::FuncOp kernel, IRMapping &mapping) {
+  static SmallVector<Value> capture(const Cluster &steps, Axis axis, func::FuncOp kernel,
+                                    IRMapping &mapping) {
     SmallVector<Value> inputs;
     // The steps of one residue row all have the same count, moduli and twiddles.
     DenseMap<Attribute, Value> equal;
-    auto add = [&](OpOperand &use) {
+    std::function<void(OpOperand &)> add = [&](OpOperand &use) {
       Value value = use.get();
       Operation *source = value.getDefiningOp();
       if (value.getParentBlock() != steps.front()->getBlock() || mapping.contains(value) ||
           llvm::is_contained(steps, source))
         return;
+      if (isa_and_present<kernel::ChunksOp>(source)) {
+        llvm::for_each(source->getOpOperands(), add);
+        OpBuilder::atBlockEnd(&kernel.front()).clone(*source, mapping);
+        return;
+      }
+      const bool alike = axis == Axis::Block
+                             ? isa_and_present<kernel::TableOp>(source)
+                             : axis == Axis::Residue &&
+                                   isa<kernel::MapOp, kernel::TransformOp>(steps.front()) &&
+                                   !isa<kernel::ArrayType>(value.getType()) &&
+                                   !isa<kernel::ChooseOp, kernel::ChunksOp>(use.getOwner());
       Value unique;
-      Value &argument = isa<kernel::MapOp, kernel::TransformOp>(steps.front()) &&
-                                !isa<kernel::ArrayType>(value.getType()) &&
-                                !isa<kernel::ChooseOp>(use.getOwner())
-                            ? equal[source->getAttrDictionary()]
-                            : unique;
+      Value &argument = alike ? equal[source->getAttrDictionary()] : unique;
       if (!argument) {
         auto name = StringAttr::get(value.getContext(), nameOfUse(use));
         argument = kernel.front().addArgument(value.getType(), NameLoc::get(name));
@@ -117,17 +157,17 @@ private:
   void launch(const Cluster &steps, Operation *before) {
     auto first = cast<Step>(steps.front());
     const int64_t degree = first.getOutputType().getDegree();
+    const Axis axis = axisOf(steps);
     Location loc = steps.back()->getLoc();
     OpBuilder builder(loc.getContext());
     auto kernel = func::FuncOp::create(loc, nameFor(steps), builder.getFunctionType({}, {}));
     kernel.setPrivate();
-    kernel->setAttr(KernelDialect::kTasks,
-                    builder.getStringAttr(runsByResidue(first) ? "residue" : "coefficient"));
+    kernel->setAttr(KernelDialect::kTasks, builder.getStringAttr(nameOf(axis)));
     kernel->setAttr(KernelDialect::kDegree, builder.getI64IntegerAttr(degree));
     builder.setInsertionPointToEnd(kernel.addEntryBlock());
 
     IRMapping mapping;
-    SmallVector<Value> inputs = capture(steps, kernel, mapping), escaping, returned;
+    SmallVector<Value> inputs = capture(steps, axis, kernel, mapping), escaping, returned;
     SmallVector<int64_t> rows;
     int64_t cost = 0;
     for (Operation *op : steps) {
@@ -139,25 +179,24 @@ private:
         continue;
       escaping.push_back(step.getOutput());
       returned.push_back(copy);
-      rows.push_back(valueOf(step.getRows()) + extraRows(step));
+      rows.push_back(Launches().mostRows(step));
     }
     func::ReturnOp::create(builder, loc, returned);
     kernel.setType(
         builder.getFunctionType(ValueRange(inputs).getTypes(), ValueRange(returned).getTypes()));
 
     builder.setInsertionPoint(before);
-    int64_t tasks =
-        runsByResidue(first) ? valueOf(first.getRows()) : degree / machineOf(first).tile;
     kernel = intern(kernel);
     auto call = kernel::LaunchOp::create(builder, loc, kernel.getResultTypes(), kernel.getName(),
-                                         inputs, tasks, cost, rows);
+                                         inputs, tasksOf(first, axis), cost, rows);
     for (auto [old, fresh] : llvm::zip(escaping, call.getResults())) old.replaceAllUsesWith(fresh);
   }
 
   func::FuncOp intern(func::FuncOp kernel) {
     SmallVector<func::FuncOp> &alike = kernels[kernel.getFunctionType()];
     for (func::FuncOp known : alike)
-      if (OperationEquivalence::isRegionEquivalentTo(&known.getBody(), &kernel.getBody(),
+      if (axisOfKernel(known) == axisOfKernel(kernel) &&
+          OperationEquivalence::isRegionEquivalentTo(&known.getBody(), &kernel.getBody(),
                                                      OperationEquivalence::IgnoreLocations)) {
         kernel.erase();
         return known;

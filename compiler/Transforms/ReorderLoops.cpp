@@ -34,7 +34,8 @@ struct ReorderLoops : impl::ReorderLoopsBase<ReorderLoops> {
 
   void runOnOperation() override {
     getOperation().walk([&](kernel::ContractOp op) {
-      if (!(op.carries() ? icrt : crt)) return op.setPrivateSum(op.carries() && privateSum);
+      if (!(op.carries() ? icrt : crt) && !op.getReach())
+        return op.setPrivateSum(op.carries() && privateSum);
       const Machine machine = machineOf(op);
       int64_t vectors = std::min(machine.registerVectors, machine.tile / machine.lanes);
       // A multiplier wider than the machine's is pieced together in spare registers.
@@ -44,6 +45,8 @@ struct ReorderLoops : impl::ReorderLoopsBase<ReorderLoops> {
       if (op.getSumType().getWidth() > machine.width && machine.hasThreads()) vectors = 1;
       // A narrow sum takes half the registers.
       if (op.getSumType().getWidth() < machine.width) rows *= 2;
+      // The rows of a tile must lie in one chunk.
+      if (op.getReach()) rows = machine.matrixRows;
       op.setTile(ArrayRef{rows, vectors});
       if (machine.pairsTerms && op.getSumType().getWidth() == machine.width) pairTerms(op);
     });

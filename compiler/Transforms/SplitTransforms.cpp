@@ -5,8 +5,10 @@
 // - passes: one for each pass, so that no pass exchanges words through shared memory.
 // That is for `merged`. Any other algorithm takes a kernel for each pass, or for each run of passes
 // that share a loop.
+//
+// A CPU cuts only the transforms of chunks, for the reason in Analysis/Chunks.h.
 
-#include "compiler/Analysis/Kernels.h"
+#include "compiler/Analysis/Chunks.h"
 #include "compiler/Math/NttPlan.h"
 #include "compiler/Passes.h"
 #include "compiler/Transforms/BodyBuilder.h"
@@ -33,9 +35,10 @@ SmallVector<Part> partsOf(Machine machine, unsigned indexBits, ArrayRef<unsigned
                           StringRef kernels) {
   if (kernels == "hybrid") machine.blockBits = std::min(indexBits, kHybridBlockBits);
   if (kernels == "passes") machine.blockBits = 0;
+  if (!machine.hasThreads()) machine.blockBits = blockBitsOfChunks(machine, indexBits);
   SmallVector<Part> parts;
   unsigned done = 0;
-  for (int32_t count : planStages(machine, indexBits, radices)) {
+  for (int32_t count : planStages(machine, indexBits, radices, machine.blockBits)) {
     if (done == 0 || done == machine.blockBits || (done > machine.blockBits && kernels != "2d"))
       parts.push_back({.low = done, .stages = {}});
     parts.back().stages.push_back(count);
@@ -58,7 +61,9 @@ Value copyOf(OpBuilder &builder, TransformOp transform, Value input, ArrayType t
 bool needsCopy(TransformOp transform) {
   const bool inverse = transform.getScale() != nullptr;
   Value array = inverse ? transform.getInputs()[0] : transform.getResult();
-  if (machineOf(transform).lanes == 1 || cast<ArrayType>(array.getType()).getInterleaved())
+  const Machine machine = machineOf(transform);
+  if (!machine.hasThreads() || machine.lanes == 1 ||
+      cast<ArrayType>(array.getType()).getInterleaved())
     return false;
   return inverse ? !array.getDefiningOp<kernel::MapOp>()
                  : !llvm::all_of(array.getUsers(), llvm::IsaPred<kernel::MapOp>);
@@ -105,7 +110,9 @@ void split(TransformOp transform, ArrayRef<unsigned> radices, StringRef kernels)
     ArrayType type = index + 1 < parts.size()
                          ? typeBetween(transform, lowestPass(part), lowestPass(parts[index + 1]))
                          : result;
-    array = partOf(builder, transform, array, type);
+    kernel::Layout layout = type.getLayout();
+    layout.streamed = result.getStreamed();
+    array = partOf(builder, transform, array, type.with(layout));
     auto made = array.getDefiningOp<TransformOp>();
     if (part.low) made.setLow(part.low);
     made.setPlan(part.stages);
@@ -120,6 +127,12 @@ struct SplitTransforms : impl::SplitTransformsBase<SplitTransforms> {
   void runOnOperation() override {
     const StringRef algorithm = NttChoices::of(getOperation()).algorithm;
     WalkResult walk = getOperation().walk([&](TransformOp transform) -> WalkResult {
+      if (const Machine machine = machineOf(transform); !machine.hasThreads()) {
+        if (chunksOf(transform) && algorithm == "merged" &&
+            machine.lanes == Machine::of(transform, transform.getType().getDegree()).lanes)
+          split(transform, *radix, "2d");
+        return success();
+      }
       if (kernels == "hybrid" && algorithm != "merged")
         return emitError(transform.getLoc())
                << "ntt_kernels=hybrid needs the last stages to stay within a block, and ntt="

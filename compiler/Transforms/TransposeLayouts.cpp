@@ -1,7 +1,7 @@
 // Only the boundary's layouts are fixed. Without this pass every intermediate has one of those.
 
+#include "compiler/Analysis/Chunks.h"
 #include "compiler/Analysis/Functions.h"
-#include "compiler/Analysis/Kernels.h"
 #include "compiler/Passes.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"
@@ -22,7 +22,7 @@ constexpr int64_t kStreamedBytes = int64_t{8} << 20;
 
 ArrayType typeOf(Value array) { return cast<ArrayType>(array.getType()); }
 
-bool isPrepared(Type type) { return isa<rns::LimbsType, rns::ResiduesType>(type); }
+bool isPrepared(Type type) { return isa<rns::LimbsType, rns::ResiduesType, rns::ChunksType>(type); }
 
 /// Arrays that must agree on something, and whether any of them forbids it.
 class Classes {
@@ -55,7 +55,7 @@ public:
   void assign(func::FuncOp function) {
     bool large = llvm::any_of(function.getOps<Step>(), [](Step step) {
       ArrayType type = step.getOutputType();
-      return getConstantIntValue(step.getRows()).value_or(0) * type.getDegree() *
+      return getConstantIntValue(sizeOf(step.getRows())).value_or(0) * type.getDegree() *
                  type.getWordBytes() >=
              kStreamedBytes;
     });
@@ -122,8 +122,8 @@ private:
       if (isPrepared(concat.getType())) return;
       atBoundary.mark(concat);
       inNaturalOrder.mark(concat);
-    } else if (auto map = dyn_cast<kernel::MapOp>(op)) {
-      for (Value input : map.getInputs()) inNaturalOrder.join(input, map);
+    } else if (isa<kernel::MapOp, kernel::ConvolveOp>(op)) {
+      for (Value input : cast<Step>(op).getInputs()) inNaturalOrder.join(input, op->getResult(0));
     } else if (auto transform = dyn_cast<kernel::TransformOp>(op)) {
       inNaturalOrder.mark(transform.getScale() ? transform.getResult() : transform.getInputs()[0]);
     } else if (auto step = dyn_cast<Step>(op)) {

@@ -137,8 +137,19 @@ LogicalResult ContractOp::verify() {
     return emitOpError("needs a body that takes a wide sum");
   if (!getGap().empty() && (getGap().size() != 2 || carry))
     return emitOpError("needs two ends to its gap, and no carry");
+  const bool chunked = getRows().getDefiningOp<ChunksOp>() != nullptr;
+  if (chunked != !!getTerms().getDefiningOp<ChunksOp>() || !getReach() != !(chunked && carry))
+    return emitOpError("needs chunks of both rows and terms, and a reach if they carry");
   if (getTile() && getTile()->size() != 2) return emitOpError("needs a tile of rows and vectors");
   return success();
+}
+
+LogicalResult ConvolveOp::verify() {
+  if (getInputs().size() != 2 * getPlaces().size() || getInputs().size() != getSizes().size() ||
+      !getRows().getDefiningOp<ChunksOp>())
+    return emitOpError("needs a place for each pair of inputs, their sizes, and rows in chunks");
+  if (failed(verifyDegrees(*this))) return failure();
+  return verifyBody(*this, getRun() ? 2 : 1, 1);
 }
 
 LogicalResult TransposeOp::verify() {
@@ -165,7 +176,8 @@ LogicalResult TableOp::verify() {
 LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
   auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(*this, getCalleeAttr());
   if (!callee) return emitOpError() << "names no function " << getCalleeAttr();
-  if (callee.getNumArguments() + callee.getNumResults() != getNumOperands() + getNumResults())
+  if (callee.getNumArguments() + callee.getNumResults() + getConditional() !=
+      getNumOperands() + getNumResults())
     return emitOpError() << "does not fit " << callee.getFunctionType();
   return success();
 }

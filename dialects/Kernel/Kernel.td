@@ -15,7 +15,7 @@ def Kernel_Dialect : Dialect {
   let dependentDialects = ["::hec::mod::ModDialect"];
   let useDefaultTypePrinterParser = 1;
   let extraClassDeclaration = [{
-    /// On a kernel: the axis whose tasks are independent, "coefficient" or "residue".
+    /// On a kernel: the axis whose tasks are independent; see `Axis`.
     static constexpr ::llvm::StringLiteral kTasks = "kernel.tasks";
     /// On a kernel: the degree that it is specialised on.
     static constexpr ::llvm::StringLiteral kDegree = "kernel.degree";
@@ -31,7 +31,7 @@ def Kernel_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kScalar = "kernel.scalar";
     /// On a cast to an index: its word is known not to depend on a secret.
     static constexpr ::llvm::StringLiteral kPublic = "kernel.public";
-    /// On a step whose result must stay fully reduced.
+    /// On a step whose result must stay fully reduced, or with a number below so many moduli.
     static constexpr ::llvm::StringLiteral kReduced = "kernel.reduced";
     /// On a transform: its ring is cyclic; its table `scale` is not needed; the first and the
     /// number of the passes that it stands for; the bounds of its `mod.mul_barrett`.
@@ -182,12 +182,16 @@ def Kernel_ScanOp : Kernel_StepOp<"scan", "walks up the rows of each coefficient
     that sum, less than two units too low for each row. Where that could matter, or everywhere with
     `always_exact`, the sum is taken again from the table: row k holds limb k of each 2 / q[i],
     rounded up, and there are `precision` limbs of `fraction_limb` bits.
+
+    Where the rows are `kernel.chunks`, each chunk has a carry and a tail of its own. That tail is
+    subtracted from `tail_from`.
   }];
   let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Variadic<Index>:$shifts,
                        Variadic<Index>:$sizes, Index:$rows, StrAttr:$role,
                        OptionalAttr<I32Attr>:$tail, Optional<Kernel_Buffer>:$reciprocals,
                        Optional<Index>:$precision, OptionalAttr<I32Attr>:$fraction_limb,
-                       UnitAttr:$floor, UnitAttr:$always_exact);
+                       UnitAttr:$floor, UnitAttr:$always_exact,
+                       DefaultValuedOptionalAttr<I32Attr, "0">:$tail_from);
   let builders = [OpBuilder<(ins "::mlir::Type":$type, "::mlir::ValueRange":$inputs,
                                  "::mlir::ValueRange":$shifts, "::mlir::ValueRange":$sizes,
                                  "::mlir::Value":$rows, "::llvm::StringRef":$role,
@@ -213,6 +217,10 @@ def Kernel_ContractOp : Kernel_StepOp<"contract", "multiplies each coefficient's
     - With `first`, the rows below `first + 2` are unspecified: those below `first` are skipped,
       unless their carry could reach further.
     - With `gap`, the rows from its first number up to its second are unspecified.
+    - Where `rows` and `terms` are `kernel.chunks`, each chunk of the input makes one of the result.
+    - With `reach`, it makes that many rows, which overlap those of the next chunks and are added to
+      them and to the row's word of `addends`. If chunks are skipped and the row `guard` is all
+      ones, their carry could pass it, and `flag` is raised.
 
     The schedule: `tile = [r, c]` keeps the sums of r rows and c vectors of coefficients in
     registers. Without it the loops have the textbook order, in which a carrying product adds one
@@ -223,11 +231,24 @@ def Kernel_ContractOp : Kernel_StepOp<"contract", "multiplies each coefficient's
   let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Kernel_Buffer:$matrix, Index:$terms,
                        Index:$rows, Optional<Index>:$first, StrAttr:$role, I32Attr:$max_terms,
                        OptionalAttr<I32Attr>:$chunk, OptionalAttr<DenseI64ArrayAttr>:$tile,
-                       Variadic<Index>:$gap, UnitAttr:$private_sum, UnitAttr:$paired);
+                       Variadic<Index>:$gap, Optional<Index>:$reach,
+                       Optional<Kernel_Buffer>:$addends, Optional<Index>:$guard,
+                       Optional<Kernel_Buffer>:$flag, UnitAttr:$private_sum, UnitAttr:$paired);
+  let builders = [OpBuilder<(ins "::mlir::Type":$type, "::mlir::ValueRange":$inputs,
+                                 "::mlir::Value":$matrix, "::mlir::Value":$terms,
+                                 "::mlir::Value":$rows, "::mlir::Value":$first,
+                                 "::llvm::StringRef":$role, "uint32_t":$maxTerms,
+                                 "::mlir::IntegerAttr":$chunk, "::mlir::DenseI64ArrayAttr":$tile,
+                                 "::mlir::ValueRange":$gap), [{
+    build($_builder, $_state, type, inputs, matrix, terms, rows, first, role, maxTerms, chunk, tile,
+          gap, nullptr, nullptr, nullptr, nullptr);
+  }]>];
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
     $role `(` $inputs `)` `by` $matrix `:` type($matrix) `terms` $terms `rows` $rows
-    (`first` $first^)? (`gap` `(` $gap^ `)`)? attr-dict `:` functional-type($inputs, $result) $region
+    (`first` $first^)? (`gap` `(` $gap^ `)`)? (`reach` $reach^ `plus` $addends `:` type($addends))?
+    (`guard` $guard^ `raises` $flag `:` type($flag))? attr-dict
+    `:` functional-type($inputs, $result) $region
   }];
   let extraClassDeclaration = [{
     bool carries() { return getBody()->getTerminator()->getNumOperands() == 2; }
@@ -235,6 +256,34 @@ def Kernel_ContractOp : Kernel_StepOp<"contract", "multiplies each coefficient's
       return ::llvm::cast<::hec::mod::WideType>(getBody()->getArgument(0).getType());
     }
   }];
+}
+
+def Kernel_ConvolveOp : Kernel_StepOp<"convolve", "multiplies polynomials whose terms are chunks",
+                                      [SingleBlock, AttrSizedOperandSegments]> {
+  let description = [{
+    The inputs are pairs (x, y), and input i has `sizes[i]` chunks. For chunk c of each row, the
+    body takes the wide sum of every `x[j] * y[k]` for which `j + k + places[pair]` is c, and yields
+    the word. There are at most `max_terms`. With `run`, it runs after at most that many, and also
+    takes its last word.
+  }];
+  let arguments = (ins Variadic<Kernel_ArrayType>:$inputs, Variadic<Index>:$sizes,
+                       Variadic<Index>:$places, Index:$rows, StrAttr:$role, I32Attr:$max_terms,
+                       OptionalAttr<I32Attr>:$run);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $role `(` $inputs `)` `sizes` `(` $sizes `)` `places` `(` $places `)` `rows` $rows attr-dict
+    `:` functional-type($inputs, $result) $region
+  }];
+}
+
+def Kernel_ChunksOp : Kernel_Op<"chunks", "a count of rows that come in chunks", [Pure]> {
+  let description = [{
+    It is `size`. A step with such `rows` treats each run of `each` rows as it would a whole array,
+    with the same tables. The last chunk may be short, and those below `first` are skipped.
+  }];
+  let arguments = (ins Index:$size, Index:$each, Index:$first);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$size `by` $each `from` $first attr-dict";
 }
 
 def Kernel_TransposeOp : Kernel_StepOp<"transpose", "the same words, into or out of `packed`"> {
@@ -271,7 +320,8 @@ def Kernel_PermuteOp : Kernel_StepOp<"permute", "a shift or an automorphism of e
 
 class Kernel_BodyOp<string mnemonic, string about, list<Trait> traits = []>
     : Kernel_Op<mnemonic, about,
-                !listconcat([Pure, ParentOneOf<["MapOp", "ScanOp", "ContractOp"]>], traits)>;
+                !listconcat([Pure, ParentOneOf<["MapOp", "ScanOp", "ContractOp", "ConvolveOp"]>],
+                            traits)>;
 
 def Kernel_YieldOp : Kernel_BodyOp<"yield", "ends a body", [Terminator]> {
   let arguments = (ins Variadic<AnyType>:$values);
@@ -285,9 +335,12 @@ def Kernel_ModulusOp : Kernel_BodyOp<"modulus", "this row's modulus"> {
 }
 
 def Kernel_RowConstantOp : Kernel_BodyOp<"row_constant", "table[row * columns + column]"> {
-  let description = "It is below 2^bits, or with no `bits` it is a residue or a companion.";
+  let description = [{
+    It is below 2^bits, or with no `bits` it is a residue or a companion. With `per_chunk`, each
+    chunk has rows of its own in the table.
+  }];
   let arguments = (ins Kernel_Buffer:$table, I32Attr:$column, I32Attr:$columns,
-                       OptionalAttr<I32Attr>:$bits);
+                       OptionalAttr<I32Attr>:$bits, UnitAttr:$per_chunk);
   let results = (outs Mod_Word:$result);
   let assemblyFormat = [{
     $table `[` $column `of` $columns `]` attr-dict `:` type($table) `->` type($result)
@@ -396,14 +449,24 @@ def Kernel_AmountOp : Kernel_Op<"amount", "the word of a run-time integer", [Pur
   let assemblyFormat = "$input attr-dict `:` type($result)";
 }
 
+def Kernel_FlagOp : Kernel_Op<"flag", "a word that starts as a copy of `zero`", [Pure]> {
+  let description = "A step raises it if the chunks that the count `first` skips are needed.";
+  let arguments = (ins Kernel_Buffer:$zero, Index:$first);
+  let results = (outs Kernel_Buffer:$result);
+  let assemblyFormat = "$zero `for` $first attr-dict `:` type($zero) `->` type($result)";
+}
+
 def Kernel_LaunchOp : Kernel_Op<"launch", "runs a kernel's tasks",
                                 [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let description = [{
     `rows` gives the size of each result. Once memory is planned there are no results, and their
     buffers follow the other operands. `cost` counts the multiplications, roughly.
+
+    A `conditional` launch has one more operand, a flag, and does nothing unless that is raised.
   }];
   let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$inputs, I64Attr:$tasks,
-                       I64Attr:$cost, DefaultValuedOptionalAttr<DenseI64ArrayAttr, "{}">:$rows);
+                       I64Attr:$cost, DefaultValuedOptionalAttr<DenseI64ArrayAttr, "{}">:$rows,
+                       UnitAttr:$conditional);
   let results = (outs Variadic<Kernel_ArrayType>:$outputs);
   let assemblyFormat = [{
     $callee `[` $tasks `]` `(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs)
@@ -457,6 +520,11 @@ def Kernel_VoteOp : Kernel_Op<"vote", "a barrier that tells whether the input ho
 
 def Kernel_BarrierOp : Kernel_Op<"barrier", "waits until every item of the tile gets here"> {
   let assemblyFormat = "attr-dict";
+}
+
+def Kernel_RaiseOp : Kernel_Op<"raise", "sets a flag, as other tasks may at the same time"> {
+  let arguments = (ins Kernel_Buffer:$flag);
+  let assemblyFormat = "$flag attr-dict `:` type($flag)";
 }
 
 def Kernel_LookupOp : Kernel_Op<"lookup", "a load from a table, which never changes", [Pure]> {

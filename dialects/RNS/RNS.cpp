@@ -60,7 +60,7 @@ namespace hec::rns {
 
 void RNSDialect::initialize() {
   addAttributes<BasisAttr>();
-  addTypes<LimbsType, ResiduesType>();
+  addTypes<LimbsType, ResiduesType, ChunksType>();
   addOperations<
 #define GET_OP_LIST
 #include "dialects/RNS/RNSOps.cpp.inc"
@@ -122,6 +122,12 @@ LogicalResult ResiduesType::verify(function_ref<InFlightDiagnostic()> emitError,
   if (form == Form::Ntt && !basis.hasNtt())
     return emitError() << "the NTT form needs a basis with roots";
   return poly::IntType::verify(emitError, degree);
+}
+
+LogicalResult ChunksType::verify(function_ref<InFlightDiagnostic()> emitError, int64_t degree,
+                                 BasisAttr basis, int64_t count, int64_t bits) {
+  if (count < 1 || bits < 1) return emitError() << "there must be a chunk, of at least one bit";
+  return ResiduesType::verify(emitError, degree, basis, Form::Ntt);
 }
 
 LogicalResult UnpackOp::verify() {
@@ -230,6 +236,25 @@ LogicalResult CombineOp::verify() {
   for (Type input : getInputs().getTypes())
     if (cast<LimbsType>(input).getDegree() != getType().getDegree())
       return emitOpError() << "mixes the degrees of " << input << " and " << getType();
+  return success();
+}
+
+LogicalResult LowBitsOp::verify() { return convertsIf(*this, true, ""); }
+LogicalResult IntegerOp::verify() { return convertsIf(*this, true, ""); }
+
+LogicalResult CutOp::verify() { return convertsIf(*this, getBias() >= 0, "its bias is negative"); }
+
+LogicalResult ConvolveOp::verify() {
+  const size_t products = getLhs().size();
+  if (products == 0 || getRhs().size() != products || getFactors().size() != products ||
+      getPlaces().size() != products)
+    return emitOpError("needs two operands, a factor and a place for each product");
+  auto first = cast<ChunksType>(getLhs()[0].getType());
+  for (Type type : getOperandTypes())
+    if (auto chunks = cast<ChunksType>(type); chunks.getDegree() != getType().getDegree() ||
+                                              chunks.getBasis() != first.getBasis() ||
+                                              chunks.getBits() != first.getBits())
+      return emitOpError() << "cannot make " << getType() << " of " << first << " and " << chunks;
   return success();
 }
 

@@ -74,6 +74,20 @@ def RNS_ResiduesType : TypeDef<RNS_Dialect, "Residues"> {
   }];
 }
 
+def RNS_ChunksType : TypeDef<RNS_Dialect, "Chunks"> {
+  let mnemonic = "chunks";
+  let summary = "the sum of `count` polynomials in NTT form, of which number c weighs 2^(c * bits)";
+  let parameters = (ins "int64_t":$degree, "BasisAttr":$basis, "int64_t":$count, "int64_t":$bits);
+  let assemblyFormat = "`<` $degree `,` qualified($basis) `,` $count `of` $bits `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    /// One chunk.
+    ResiduesType residues(Form form) const {
+      return ResiduesType::get(getContext(), getDegree(), getBasis(), form);
+    }
+  }];
+}
+
 class RNS_Op<string mnemonic, string about, list<Trait> traits = []>
     : Op<RNS_Dialect, mnemonic, !listconcat([Pure], traits)> {
   let summary = about;
@@ -186,6 +200,33 @@ def RNS_CombineOp : RNS_Op<"combine", "a sum of shifted multiples, modulo 2^bits
   let assemblyFormat = [{
     `(` $inputs `)` `shifts` $shifts `factors` $factors `plus` $addend attr-dict
     `:` functional-type($inputs, $result)
+  }];
+  let hasVerifier = 1;
+}
+
+def RNS_LowBitsOp : RNS_ConvertOp<"low_bits", Poly_IntType, RNS_LimbsType,
+    "an integer polynomial modulo 2^bits; `poly-to-rns` finds the limbs">;
+def RNS_IntegerOp : RNS_ConvertOp<"integer", RNS_LimbsType, Poly_IntType,
+    "limbs as an integer polynomial, for `poly-to-rns` to demand">;
+
+def RNS_CutOp : RNS_ConvertOp<"cut", RNS_LimbsType, RNS_ChunksType,
+    "the CRT and the NTT of each chunk of the limbs, less the same chunk of `bias`",
+    (ins Poly_BigAttr:$bias)>;
+
+def RNS_ConvolveOp : RNS_Op<"convolve", "a sum of products of chunks, modulo 2^bits",
+                            [SameVariadicOperandSize]> {
+  let description = [{
+    The sum of `factors[i] * lhs[i] * rhs[i]`, each moved up by `places[i]` chunks, and `addend` in
+    each coefficient. Each chunk of that sum is known to be below P / 4 in size. `unused_bits` is as
+    for `rns.icrt`.
+  }];
+  let arguments = (ins Variadic<RNS_ChunksType>:$lhs, Variadic<RNS_ChunksType>:$rhs,
+                       DenseI64ArrayAttr:$factors, DenseI64ArrayAttr:$places, Poly_BigAttr:$addend,
+                       DefaultValuedOptionalAttr<I64Attr, "0">:$unused_bits);
+  let results = (outs RNS_LimbsType:$result);
+  let assemblyFormat = [{
+    `(` $lhs `)` `by` `(` $rhs `)` `factors` $factors `places` $places `plus` $addend attr-dict
+    `:` `(` type($lhs) `)` `,` `(` type($rhs) `)` `->` qualified(type($result))
   }];
   let hasVerifier = 1;
 }

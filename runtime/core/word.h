@@ -26,6 +26,8 @@ HEC_INLINE int64_t hec_max(int64_t a, int64_t b) { return a > b ? a : b; }
   __builtin_prefetch((const void *)((uintptr_t)(words) + (uintptr_t)(index) * sizeof *(words)), 0, \
                      2)
 
+HEC_INLINE void hec_raise(uint32_t *flag) { __atomic_store_n(flag, 1, __ATOMIC_RELAXED); }
+
 HEC_INLINE uint64_t hec_mul_lo64(uint64_t sum, uint64_t a, uint64_t b) { return sum + a * b; }
 
 HEC_INLINE uint64_t hec_mul_hi64(uint64_t sum, uint64_t a, uint64_t b) {

@@ -52,6 +52,8 @@ HEC_DEVICE hec_run<Word, kCount> hec_lookup_run(const Word *first) {
 
 HEC_DEVICE int hec_lesser(int a, int b) { return a < b ? a : b; }
 
+HEC_DEVICE void hec_raise(uint32_t *flag) { hec_store_global(flag, 1); }
+
 HEC_DEVICE uint32_t hec_mul_lo32(uint32_t sum, uint32_t a, uint32_t b) { return sum + a * b; }
 HEC_DEVICE uint64_t hec_mul_lo64(uint64_t sum, uint64_t a, uint64_t b) { return sum + a * b; }
 

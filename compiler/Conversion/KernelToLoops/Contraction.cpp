@@ -159,11 +159,7 @@ void LoopBuilder::emitRowRange(kernel::ContractOp op, ArrayRef<Position> columns
   Value tiledEnd = add(first, mul(tiles, height));
   Values carries;
   if (op.carries()) carries.assign(columns.size(), zero(op.getSumType()));
-  Values shares;
-  for (Value fetched : llvm::make_second_range(toPrefetch))
-    shares.push_back(
-        add(arith::DivSIOp::create(*this, fetched, arith::MaxSIOp::create(*this, tiles, index(1))),
-            index(1)));
+  const Values shares = sharesOf(tiles);
   carries = loop("row", first, tiledEnd, height, carries, [&](Value row, ValueRange carried) {
     prefetchNextTile(createOrFold<arith::DivSIOp>(sub(row, first), index(height)), shares);
     return emitRowTile(op, columns, row, height, carried, crossed);
@@ -172,6 +168,16 @@ void LoopBuilder::emitRowRange(kernel::ContractOp op, ArrayRef<Position> columns
     loop("row", tiledEnd, rows, 1, carries, [&](Value row, ValueRange carried) {
       return emitRowTile(op, columns, row, 1, carried, crossed);
     });
+}
+
+/// The rows that each of so many parts fetches from each array.
+LoopBuilder::Values LoopBuilder::sharesOf(Value parts) {
+  Values shares;
+  for (Value fetched : llvm::make_second_range(toPrefetch))
+    shares.push_back(
+        add(arith::DivSIOp::create(*this, fetched, arith::MaxSIOp::create(*this, parts, index(1))),
+            index(1)));
+  return shares;
 }
 
 /// Spreads the fetches for the next task over this one's multiplications, which hide them.
@@ -210,9 +216,10 @@ LoopBuilder::Values LoopBuilder::emitRowTile(kernel::ContractOp op, ArrayRef<Pos
     return overruns ? min(rowOf(number), sub(rows, index(1))) : rowOf(number);
   };
   auto finish = [&](Value first, Value last, ValueRange partial) {
-    Values words, sums = crossed.empty() ? sumTerms(op, columns, row, height, first, last,
-                                                    Values(height * width, zero(op.getSumType())))
-                                         : sumPairs(op, columns, row, height, crossed);
+    Values words, sums = op.getReach()     ? sumOverlaps(op, columns, row, height)
+                         : crossed.empty() ? sumTerms(op, columns, row, height, first, last,
+                                                      Values(height * width, zero(op.getSumType())))
+                                           : sumPairs(op, columns, row, height, crossed);
     for (auto [number, sum] : llvm::enumerate(sums)) {
       Values yielded =
           inlineBody(op, constantsOf(number), columns[number % width], [&](unsigned argument) {

@@ -25,12 +25,26 @@ public:
         indexBits(steps.front().getOutputType().getIndexBits()) {}
 
   void run() {
-    orderByPhase();
+    const Axis axis = axisOfKernel(kernel);
+    const bool inPhases = axis == Axis::Coefficient || axis == Axis::Residue;
+    if (inPhases) orderByPhase();
     func::FuncOp loops = declare();
     LoopBuilder builder(loops, machine, launches);
     placeArguments(builder, loops);
+    if (inPhases)
+      emitPhases(builder, loops);
+    else
+      loops->setAttr(KernelDialect::kLocalBytes,
+                     builder.getI64IntegerAttr(builder.emitChunkKernel(steps, axis)));
+    func::ReturnOp::create(builder);
+    kernel.erase();
+  }
+
+private:
+  void emitPhases(LoopBuilder &builder, func::FuncOp loops) {
     placeInResults(builder, loops);
     placeLocals(builder, loops);
+    if (byResidue && chunksOf(steps.front())) builder.enterRowOfTask(steps);
     findGuards();
     builder.chooseToFetch(steps.front());
     if (permutes() && !machine.hasThreads())
@@ -46,11 +60,8 @@ public:
       emitPhase(builder, own, inside);
       rest = rest.drop_front(own.size());
     }
-    func::ReturnOp::create(builder);
-    kernel.erase();
   }
 
-private:
   /// Odd phases work within a block; even ones hold the passes that reach across blocks, and those
   /// whose plan has chosen their loops.
   void orderByPhase() {
@@ -157,7 +168,7 @@ private:
                    step.getOutputType());
       auto contract = dyn_cast<kernel::ContractOp>(*step);
       place.streamed = step.getOutputType().getStreamed() && step->hasOneUse() &&
-                       !(contract && contract.getFirst());
+                       !(contract && (contract.getFirst() || contract.getFlag()));
       builder.places[result.get()] = place;
       firstWriter = std::min<size_t>(firstWriter, llvm::find(steps, step) - steps.begin());
     }
@@ -172,6 +183,8 @@ private:
           lastReaderOf(old) + (byResidue ? 0 : 1) <= firstWriter)
         loops.setArgAttr(argument.getArgNumber(), KernelDialect::kInPlace, builder.getUnitAttr());
     }
+    for (auto chunks : kernel.getOps<kernel::ChunksOp>())
+      builder.captures.map(chunks.getResult(), builder.captures.lookup(chunks.getSize()));
   }
 
   /// The passes that lead up to a result work in its place, which keeps one row less in the cache.
@@ -209,7 +222,7 @@ private:
     int64_t words = 1;
     for (int64_t stride : place.strides) words += stride;
     if (byResidue) return {place, words};
-    const int64_t rows = launches.largest(step.getRows()) + extraRows(step);
+    const int64_t rows = launches.mostRows(step);
     place.pitch = machine.tile;
     if (!machine.hasThreads())
       return {place, words * static_cast<int64_t>(llvm::alignTo(rows, machine.lanes))};
@@ -227,13 +240,6 @@ private:
         rows = std::max(
             rows, 2 * llvm::divideCeilSigned(launches.largest(op.getRows()), op.getTileAttr()[0]));
     return rows;
-  }
-
-  /// The low index bits that one item covers if it holds a whole square, whatever their order.
-  size_t bitsOfSquare(Step step) const {
-    auto map = dyn_cast<kernel::MapOp>(*step);
-    const bool square = map && map.getLow() == 0 && map.getSpan() == machine.laneBits();
-    return square && machine.hasVectors() ? 2 * map.getSpan() : 0;
   }
 
   /// Arrays whose lives do not overlap share a slot. A map may write over a dying input in the same
@@ -255,7 +261,7 @@ private:
       Slot *chosen = nullptr;
       for (Slot &slot : slots) {
         size_t last = lastReaderOf(slot.arrays.back());
-        const size_t shuffled = last == number ? bitsOfSquare(step) : 0;
+        const size_t shuffled = last == number ? bitsOfSquare(machine, step) : 0;
         bool sameOrder =
             ArrayRef(builder.places[slot.arrays.back()].strides).drop_front(shuffled) ==
                 ArrayRef(place.strides).drop_front(shuffled) &&

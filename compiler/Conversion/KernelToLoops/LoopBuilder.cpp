@@ -22,8 +22,13 @@ void LoopBuilder::emit(kernel::Step step, const Position &tile, const Bits &insi
       getInsertionPoint() == getBlock()->begin() ? nullptr : &*std::prev(getInsertionPoint());
   llvm::TypeSwitch<Operation *>(step)
       .Case([&](kernel::MapOp op) { emitMap(op, tile, inside); })
-      .Case([&](kernel::ScanOp op) { emitScan(op, tile, inside); })
-      .Case([&](kernel::ContractOp op) { emitContract(op, tile, inside); })
+      .Case([&](kernel::ScanOp op) {
+        chunksOf(op) ? emitChunkedScan(op, tile, inside) : emitScan(op, tile, inside);
+      })
+      .Case([&](kernel::ContractOp op) {
+        chunksOf(op) ? emitChunkedContract(op, tile, inside) : emitContract(op, tile, inside);
+      })
+      .Case([&](kernel::ConvolveOp op) { emitConvolve(op, tile, inside); })
       .Case([&](kernel::PermuteOp op) { emitPermute(op, tile, inside); })
       .Case([&](kernel::TransposeOp op) { emitTranspose(op, tile, inside); });
   // The printer makes a comment of it.
@@ -155,7 +160,9 @@ Value LoopBuilder::address(const Place &place, Value row, const Position &positi
                                           arith::MulIOp::create(*this, coefficient, skewOf(rows)),
                                           index(machine.laneBits())));
   }
-  Value shared = add(mul(row, place.pitch), offset({position.fields}, place.strides));
+  Value start = mul(row, place.pitch);
+  if (place.start) start = add(start, place.start);
+  Value shared = add(start, offset({position.fields}, place.strides));
   return add(shared, offset({.fields = {}, .fixed = position.fixed}, place.strides));
 }
 
@@ -202,6 +209,7 @@ LoopBuilder::Values LoopBuilder::lowerBodyOp(Operation *operation, IRMapping &ma
         return {mod::ModulusOp::create(*this, op.getType(), words)};
       })
       .Case([&](kernel::RowConstantOp op) -> Values {
+        if (op.getPerChunk()) row = add(row, firstRow);
         return {lookup(op.getTable(), add(mul(row, op.getColumns()), index(op.getColumn())))};
       })
       .Case([&](kernel::LimbMaskOp op) -> Values {

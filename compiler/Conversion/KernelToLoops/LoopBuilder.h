@@ -2,7 +2,7 @@
 // vector or to threads.
 #pragma once
 
-#include "compiler/Analysis/Kernels.h"
+#include "compiler/Analysis/Chunks.h"
 #include "compiler/Conversion/KernelToLoops/Tiles.h"
 #include "compiler/Transforms/WordConstant.h"
 
@@ -36,6 +36,10 @@ struct Place {
   /// Zero for a local array of a kernel whose task is one row.
   int64_t pitch = 0;
   bool packed = false, streamed = false, local = false;
+  /// Where chunks do not follow each other as rows do: the words from one to the next.
+  int64_t chunkPitch = 0;
+  /// The first word of the chunk that is being worked on.
+  Value start = nullptr;
 };
 
 /// The steps of a phase that works block by block, and those across blocks that run before the next
@@ -63,6 +67,13 @@ public:
   /// Shares out the fetches for `steps` among the passes that work on the block `tile`.
   void planFetches(const PhaseSteps &steps, const Position &tile);
 
+  /// Places the local arrays of a kernel whose task is a block or a column, and emits its steps.
+  /// Returns the bytes of its local memory.
+  int64_t emitChunkKernel(llvm::ArrayRef<kernel::Step> steps, Axis axis);
+
+  /// For a kernel whose task is one row of one chunk: makes `task` the row within its chunk.
+  void enterRowOfTask(llvm::ArrayRef<kernel::Step> steps);
+
   const Machine machine;
   Value task;
   llvm::DenseMap<Value, Place> places;
@@ -74,6 +85,11 @@ public:
 private:
   using Values = llvm::SmallVector<Value>;
   using LoopBody = llvm::function_ref<Values(Value index, mlir::ValueRange carried)>;
+
+  /// The operands of a `kernel.chunks`, and the number of the chunk after its last.
+  struct Chunks {
+    Value size, each, first, end;
+  };
 
   // LoopBuilder.cpp
   Value index(int64_t value);
@@ -158,6 +174,7 @@ private:
                      int64_t height, mlir::ValueRange carries, mlir::ValueRange crossed = {});
   void emitTermByTerm(kernel::ContractOp op, const Position &column, Value first);
   Value skippedCarryMatters(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value first);
+  Values sharesOf(Value parts);
   void prefetchNextTile(Value part, mlir::ValueRange shares);
 
   // Sums.cpp
@@ -170,8 +187,30 @@ private:
                   int64_t height, mlir::ValueRange crossed);
   Value evenTerms(kernel::ContractOp op);
 
+  // ChunkSums.cpp
+  Chunks chunksIn(Value count);
+  Value times(Value lhs, Value rhs);
+  Value rowsIn(const Chunks &chunks, Value chunk);
+  Place chunkOf(Place place, Value chunk, Value each);
+  /// Points the arrays of these steps along rows at one chunk.
+  void enterChunk(llvm::ArrayRef<kernel::Step> steps, Value chunk);
+  void emitChunkedScan(kernel::ScanOp op, const Position &tile, const Bits &inside);
+  void emitChunkedContract(kernel::ContractOp op, const Position &tile, const Bits &inside);
+  void emitOverlaps(kernel::ContractOp op, const Position &tile, const Bits &inside);
+  Values sumOverlaps(kernel::ContractOp op, llvm::ArrayRef<Position> columns, Value row,
+                     int64_t height);
+  Values convolveChunk(kernel::ConvolveOp op, llvm::ArrayRef<Place> inputs,
+                       llvm::ArrayRef<Position> columns, Value chunk);
+  void emitConvolve(kernel::ConvolveOp op, const Position &tile, const Bits &inside);
+
+  // ChunkKernels.cpp
+  void emitPasses(llvm::ArrayRef<kernel::Step> nest, Axis axis, const Position &tile,
+                  const Bits &inside);
+
   const Launches &launches;
   Value lane;
+  /// The rows before those of the chunk that is being worked on.
+  Value firstRow;
   /// What this tile has read from memory since the last contraction, with its rows.
   llvm::SmallVector<std::pair<Place, Value>> toPrefetch;
   /// For a pass, the places from which each of its items fetches.

@@ -27,7 +27,8 @@ Value factorIn(ImplicitLocOpBuilder &builder, kernel::ContractOp op, Value word)
 /// The entry for row `row + step`. With a step, `row` starts a group of the matrix.
 Value LoopBuilder::matrixEntry(kernel::ContractOp op, Value row, int64_t step, Value term) {
   const int64_t height = machine.matrixRows;
-  Value terms = captures.lookup(op.getTerms());
+  auto chunks = op.getTerms().getDefiningOp<kernel::ChunksOp>();
+  Value terms = captures.lookup(chunks ? chunks.getEach() : op.getTerms());
   if (op.getPaired()) terms = add(terms, index(kernel::kPairedWords));
   if (height == 1)
     return lookup(op.getMatrix(),

@@ -69,6 +69,12 @@ Bits itemBitsOf(const Machine &machine, kernel::MapOp map, const Bits &inside) {
                                     [&](unsigned bit) { return llvm::is_contained(inside, bit); });
 }
 
+size_t bitsOfSquare(const Machine &machine, kernel::Step step) {
+  auto map = dyn_cast<kernel::MapOp>(*step);
+  const bool square = map && map.getLow() == 0 && map.getSpan() == machine.laneBits();
+  return square && machine.hasVectors() ? 2 * map.getSpan() : 0;
+}
+
 Bits tileBitsOfBlock(const Machine &machine, ArrayRef<kernel::Step> maps) {
   const unsigned indexBits = kernel::Step(maps.front()).getOutputType().getIndexBits();
   unsigned low = indexBits, high = 0, widest = machine.innerStages;

@@ -19,6 +19,9 @@ Bits sharedLoopOf(kernel::Step step);
 /// The bits that tell a map's items in a tile apart, the lanes' first.
 Bits itemBitsOf(const Machine &machine, kernel::MapOp map, const Bits &inside);
 
+/// The low index bits that one item covers if it holds a whole square, whatever their order.
+size_t bitsOfSquare(const Machine &machine, kernel::Step step);
+
 /// The tile of a GPU block that runs these maps: the bits that they couple, and enough of the
 /// lowest others to fill sectors of memory and to give each thread an item.
 Bits tileBitsOfBlock(const Machine &machine, llvm::ArrayRef<kernel::Step> maps);

@@ -91,6 +91,7 @@ LimbSum Lowering::lowBitsOfLeaf(Value z, int64_t bits) {
       })
       .Case<poly::MulOp, poly::ScalarOp>(
           [&](auto) { return LimbSum::only(icrt(alone(z), bits, 0)); })
+      .Case([&](rns::IntegerOp op) { return LimbSum::only(throughChunks(op.getInput())); })
       .DefaultUnreachable("outline-fallback leaves no other operation");
 }
 
@@ -159,6 +160,18 @@ Value Lowering::icrt(const Linear &products, int64_t bits, int64_t unusedBits) {
   return rns::IcrtOp::create(builder,
                              rns::LimbsType::get(rows.getContext(), typeOf(rows).getDegree(), bits),
                              rows, rns::Representative::Small, unusedBits);
+}
+
+/// Repeats what `choose-chunks` wrote, on the limbs of its factors.
+Value Lowering::throughChunks(Value value) {
+  if (Value known = knownCopies.lookup(value)) return known;
+  if (auto low = value.getDefiningOp<rns::LowBitsOp>())
+    return build(lowBits(low.getInput(), bitsOf(value)), low.getType().getDegree(), bitsOf(value));
+  const auto operands = llvm::map_to_vector(value.getDefiningOp()->getOperands(),
+                                            [&](Value operand) { return throughChunks(operand); });
+  Operation *copy = builder.clone(*value.getDefiningOp());
+  copy->setOperands(operands);
+  return knownCopies[value] = copy->getResult(0);
 }
 
 /// All of z + addend, which is never negative.

@@ -96,6 +96,7 @@ private:
   LimbSum lowBitsOfCentered(Value element, int64_t bits);
   LimbSum lowBitsOfPermutation(mlir::Operation *op, int64_t bits);
   Value icrt(const Linear &products, int64_t bits, int64_t unusedBits);
+  Value throughChunks(Value value);
   Value raised(Value z, const BigInt &addend);
   Value build(const LimbSum &sum, int64_t degree, int64_t bits);
   Value oneInLimbs(int64_t degree);

@@ -26,10 +26,6 @@ constexpr uint64_t kCommonLimbs = 32, kCommonResidues = 12;
 /// The terms of an iCRT that two words can sum, on every target.
 constexpr int64_t kTwoWordTerms = 255;
 
-uint64_t limbOf(const BigInt &number, int64_t index, unsigned bits) {
-  return floorMod(number >> (index * bits), powerOfTwo(bits)).get_ui();
-}
-
 /// What each row of a panel is multiplied by in the CRT sum.
 std::vector<BigInt> weightsOf(const Panel &panel, BasisAttr basis, Representative representative) {
   const BigInt product = basis.getProduct();
@@ -178,14 +174,19 @@ Value StepBuilder::crt(rns::ResiduesType type, Value limbs, int64_t bits) {
                   kernel::ArrayType::ofLimbs(degree, modulus.getWordType(), limbBits), bits, "crt");
   }
   const int64_t terms = llvm::divideCeilSigned(bits, limbBits);
+  return contractToResidues(type, limbs, powers(type, limbBits, terms), terms, kCommonLimbs, {},
+                            "crt");
+}
+
+Value StepBuilder::powers(rns::ResiduesType type, int64_t limbBits, int64_t terms) {
+  const mod::ModulusType modulus = arithmeticFor(type.getBasis());
   // The last modulus fills the last group of rows.
   auto filled = llvm::to_vector(type.getBasis().getModuli());
   filled.resize(llvm::alignTo(filled.size(), machine.matrixRows), filled.back());
-  Value powers = table(
+  return table(
       "powers", modulus.getWordType(), filled,
       {limbBits, int64_t{modulus.getWidth()} * (sumWordsFor(modulus) - 1), machine.matrixRows},
       machine.matrixRows, machine.matrixRows * terms);
-  return contractToResidues(type, limbs, powers, terms, kCommonLimbs, {}, "crt");
 }
 
 Value StepBuilder::extend(rns::ExtendOp op, Value residues, Panels &panels) {
@@ -235,20 +236,26 @@ Value StepBuilder::icrt(rns::IcrtOp op, Value residues, Panels &panels) {
       return limbOf(weights[term], row, machine.limbBits);
     });
   }
-  const bool many = terms > kTwoWordTerms;
-  const unsigned sumWords = many ? 3 : machine.sumWords;
   // Two 32-bit words leave no room for lazy residues.
-  if (machine.width * sumWords == 64) keepReduced(residues);
+  if (machine.width * machine.sumWords == 64 && terms <= kTwoWordTerms) keepReduced(residues);
   Value first;
   if (auto unused = static_cast<int64_t>(op.getUnusedBits()))
     first = count(std::max<int64_t>(0, unused / machine.limbBits - 2));
-  Value termsValue = count(terms), bitsValue = count(op.getType().getBits());
-  auto step = kernel::ContractOp::create(
-      *this, arrayFor(op.getType()), input, entries, termsValue, count(rows), first, "icrt",
-      many ? kernel::kMaxCarryingTerms : kTwoWordTerms, nullptr, nullptr, ValueRange());
-  Type wide = getType<mod::WideType>(machine.width, 1, sumWords);
+  Value termsValue = count(terms);
+  return contractToLimbs(op.getType(), input, entries, termsValue, count(rows), first, terms);
+}
+
+kernel::ContractOp StepBuilder::contractToLimbs(rns::LimbsType type, Value input, Value entries,
+                                                Value terms, Value rows, Value first,
+                                                int64_t mostTerms) {
+  const bool many = mostTerms > kTwoWordTerms;
+  Value bits = count(type.getBits());
+  auto step = kernel::ContractOp::create(*this, arrayFor(type), input, entries, terms, rows, first,
+                                         "icrt", many ? kernel::kMaxCarryingTerms : kTwoWordTerms,
+                                         nullptr, nullptr, ValueRange());
+  Type wide = getType<mod::WideType>(machine.width, 1, many ? 3 : machine.sumWords);
   BodyBuilder body(step, {wide, wide});
-  yieldLimb(body, mod::WideAddOp::create(body, body.argument(0), body.argument(1)), bitsValue);
+  yieldLimb(body, mod::WideAddOp::create(body, body.argument(0), body.argument(1)), bits);
   return step;
 }
 

@@ -28,6 +28,7 @@ mod::ModulusType StepBuilder::arithmeticFor(rns::BasisAttr basis) {
 }
 
 kernel::ArrayType StepBuilder::arrayFor(Type type) {
+  if (auto chunks = dyn_cast<rns::ChunksType>(type)) type = chunks.residues(rns::Form::Ntt);
   auto residues = dyn_cast<rns::ResiduesType>(type);
   if (!residues) return kernel::ArrayType::ofLimbs(degree, limbWord(), machine.limbBits);
   mod::ModulusType modulus = arithmeticFor(residues.getBasis());
@@ -44,6 +45,8 @@ kernel::ArrayType StepBuilder::storedAs(Type type, Type container) {
 
 int64_t StepBuilder::rowsFor(Type type) const {
   if (auto residues = dyn_cast<rns::ResiduesType>(type)) return residues.getBasis().size();
+  if (auto chunks = dyn_cast<rns::ChunksType>(type))
+    return chunks.getCount() * chunks.getBasis().size();
   return llvm::divideCeilSigned(cast<rns::LimbsType>(type).getBits(), int64_t{machine.limbBits});
 }
 
@@ -66,11 +69,13 @@ namespace {
 using rns_to_kernel::keepReduced;
 using rns_to_kernel::StepBuilder;
 
-bool isRepresented(Type type) { return isa<rns::LimbsType, rns::ResiduesType>(type); }
+bool isRepresented(Type type) {
+  return isa<rns::LimbsType, rns::ResiduesType, rns::ChunksType>(type);
+}
 
 int64_t degreeOfAny(Type type) {
   return llvm::TypeSwitch<Type, int64_t>(type)
-      .Case<rns::LimbsType, rns::ResiduesType, poly::ElementType>(
+      .Case<rns::LimbsType, rns::ResiduesType, rns::ChunksType, poly::ElementType>(
           [](auto typed) { return typed.getDegree(); })
       .DefaultUnreachable("not a polynomial");
 }
@@ -147,6 +152,8 @@ private:
       if (auto limbs = dyn_cast<rns::LimbsType>(value.getType()))
         array = builder.recut(array, builder.rowsFor(limbs), builder.arrayFor(limbs),
                               limbs.getBits(), "limbs");
+      else if (auto chunks = dyn_cast<rns::ChunksType>(value.getType()))
+        array = builder.copy(chunks, array);
       else
         array = builder.map(cast<rns::ResiduesType>(value.getType()), array,
                             [](BodyBuilder &body) { return body.argument(0); });
@@ -190,7 +197,9 @@ private:
         .Case<rns::AutomorphismOp, rns::ShiftOp>(
             [&](Operation *op) { return builder.permute(op, inputs[0]); })
         .Case([&](rns::NttOp op) { return builder.ntt(op, inputs[0]); })
-        .Case([&](rns::InttOp op) { return builder.intt(op, inputs[0]); })
+        .Case([&](rns::InttOp op) { return builder.intt(op.getType(), op.getFactor(), inputs[0]); })
+        .Case([&](rns::CutOp op) { return builder.cut(op, inputs[0]); })
+        .Case([&](rns::ConvolveOp op) { return builder.convolve(op, inputs); })
         .Case([&](rns::MulOp op) { return builder.multiply(op, inputs); })
         .Case([&](rns::ScaleOp op) {
           return builder.scale(op.getType(), inputs[0], [&](uint64_t) { return op.getValue(); });

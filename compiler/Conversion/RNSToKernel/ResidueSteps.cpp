@@ -145,21 +145,21 @@ Value StepBuilder::ntt(rns::NttOp op, Value input) {
   return transform(op.getType(), input, nullptr);
 }
 
-Value StepBuilder::intt(rns::InttOp op, Value input) {
-  rns::BasisAttr basis = op.getType().getBasis();
+Value StepBuilder::intt(rns::ResiduesType result, const BigInt &scale, Value input) {
+  rns::BasisAttr basis = result.getBasis();
   mod::ModulusType type = arithmeticFor(basis);
   const BigInt product = basis.getProduct();
   SmallVector<uint64_t> words;
   for (auto [prime, root] : llvm::zip(basis.getModuli(), basis.getRoots())) {
     BigInt divisor = degree;
-    if (op.getType().getForm() == rns::Form::Weighted) divisor *= product / prime;
-    uint64_t factor = mulMod(residueOf(op.getFactor(), prime),
-                             inverseMod(residueOf(divisor, prime), prime), prime);
+    if (result.getForm() == rns::Form::Weighted) divisor *= product / prime;
+    uint64_t factor =
+        mulMod(residueOf(scale, prime), inverseMod(residueOf(divisor, prime), prime), prime);
     appendWithCompanion(words, factor, prime, type.getWidth());
     appendWithCompanion(words, mulMod(factor, powMod(root, degree / 2, prime), prime), prime,
                         type.getWidth());
   }
-  return transform(op.getType(), input, literal(type.getWordType(), words, 4));
+  return transform(result, input, literal(type.getWordType(), words, 4));
 }
 
 } // namespace hec::rns_to_kernel

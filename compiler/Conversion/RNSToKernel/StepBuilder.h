@@ -15,6 +15,10 @@ Value keepReduced(Value array);
 /// The widest plain word that a multiplier takes, which is as wide as its largest modulus.
 constexpr unsigned factorBitsOf(unsigned width) { return width - 2; }
 
+inline uint64_t limbOf(const BigInt &number, int64_t index, unsigned bits) {
+  return floorMod(number >> (index * bits), powerOfTwo(bits)).get_ui();
+}
+
 /// The terms of a CRT sum. Each residue, and then the quotient, is `pieces` rows of `words`.
 struct Panel {
   Value words;
@@ -29,7 +33,7 @@ public:
   /// Builds just before `op`.
   StepBuilder(mlir::Operation *op, int64_t degree);
 
-  /// For `!rns.limbs` or `!rns.residues`.
+  /// For `!rns.limbs`, `!rns.residues` or `!rns.chunks`.
   kernel::ArrayType arrayFor(mlir::Type type);
   /// The same, in the words of the value or array that holds it.
   kernel::ArrayType storedAs(mlir::Type type, mlir::Type container);
@@ -62,7 +66,12 @@ public:
   Value permute(mlir::Operation *op, Value input);
   Value offset(rns::OffsetOp op, Value input);
   Value ntt(rns::NttOp op, Value input);
-  Value intt(rns::InttOp op, Value input);
+  Value intt(rns::ResiduesType result, const BigInt &scale, Value input);
+
+  // ChunkSteps.cpp
+  Value cut(rns::CutOp op, Value limbs);
+  Value convolve(rns::ConvolveOp op, mlir::ValueRange arrays);
+  Value copy(rns::ChunksType type, Value input);
 
   // Each use gets its own count and table, so that equal values never change a kernel's shape.
   Value count(int64_t value);
@@ -81,6 +90,13 @@ private:
                 unsigned mostBits, Panels &panels);
   Value contractToResidues(rns::ResiduesType type, Value input, Value entries, int64_t terms,
                            uint64_t commonTerms, mlir::ValueRange gap, llvm::StringRef role);
+  Value powers(rns::ResiduesType type, int64_t limbBits, int64_t terms);
+  kernel::ContractOp contractToLimbs(rns::LimbsType type, Value input, Value entries, Value terms,
+                                     Value rows, Value first, int64_t mostTerms);
+  /// With no `first`, no chunk is skipped.
+  Value inChunks(int64_t size, int64_t each, Value first = nullptr);
+  Value rowsOf(rns::ChunksType type);
+  kernel::ContractOp join(rns::ConvolveOp op, Value weighted, int64_t chunks, Value first);
   unsigned sumWordsFor(mod::ModulusType modulus) const;
   /// Ends a body with the low limb of `sum`, cut off at a number's `bits`, and the carry.
   void yieldLimb(BodyBuilder &body, Value sum, Value bits);
