@@ -17,10 +17,16 @@ namespace {
 
 using hls::Model;
 
+/// The search ends when no design could be faster by this factor.
+constexpr double kLeastGain = 1.02;
+
 struct Candidate {
   Settings settings;
   /// No schedule of its units takes fewer cycles.
-  int64_t leastCycles, dsps;
+  int64_t leastCycles = 0;
+  /// Of the units alone. Where the link sets the bound, the least busy come closest to it.
+  int64_t busyCycles = 0;
+  int64_t dsps = 0;
 };
 
 class DesignTuner {
@@ -36,11 +42,12 @@ public:
     for (StringRef reduction : reductions)
       if (Error error = addCandidates(reduction)) return error;
     stable_sort(candidates, [](const Candidate &a, const Candidate &b) {
-      return std::tie(a.leastCycles, a.dsps) < std::tie(b.leastCycles, b.dsps);
+      return std::tie(a.leastCycles, a.busyCycles, a.dsps) <
+             std::tie(b.leastCycles, b.busyCycles, b.dsps);
     });
     bool finished = true;
     for (const Candidate &candidate : candidates) {
-      if (best && candidate.leastCycles >= best->cycles(functions)) break;
+      if (best && kLeastGain * candidate.leastCycles >= best->cycles(functions)) break;
       if (best && watch.seconds() > request.budget) {
         finished = false;
         break;
@@ -115,7 +122,7 @@ private:
     const int64_t units = design.residueUnits / small.chip.units,
                   butterflies = design.butterflies / small.chip.butterflies,
                   lanes = design.liftLanes / small.chip.liftLanes;
-    Candidate candidate = {settings, 0, 0};
+    Candidate candidate = {settings};
     for (const Model::Multipliers &each : small.multipliers)
       candidate.dsps += each.dsps * (isOfLiftUnit(each) ? lanes : units * butterflies);
     for (const Model::Function &function : small.functions) {
@@ -128,6 +135,7 @@ private:
         busy += (all.iterations / width + all.starts * hls::kPipelineDepth) /
                 (isResidue && !usesStream(opcode) ? units : 1);
       }
+      candidate.busyCycles += busy;
       candidate.leastCycles +=
           std::max<int64_t>(busy, function.linkBytes / hls::kLinkBytesPerCycle);
     }
