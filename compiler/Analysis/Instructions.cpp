@@ -26,6 +26,8 @@ constexpr int64_t kAddWithCarry = 4;
 constexpr int64_t kNarrowHighHalf = 2, kNarrowProduct = 4;
 /// Two FMAs and three additions; and as many again to turn words into doubles and back.
 constexpr int64_t kFloatProduct = 5, kFloatProductOfWords = 11;
+/// A sum that stays in doubles takes one addition less.
+constexpr int64_t kShortSumProduct = 4;
 
 bool isVector(Type type) {
   auto wide = dyn_cast<mod::WideType>(type);
@@ -48,8 +50,9 @@ int64_t costOf(Operation *operation, const Machine &machine) {
         return costOfHalf(isa<mod::MulHiOp>(operation), op.getWidth(), op.getSum(), machine);
       })
       .Case([&](mod::MacOp op) -> int64_t {
+        if (isa<FloatType>(getElementTypeOrSelf(op.getLhs())))
+          return op.getType().getWidth() == 64 ? kShortSumProduct : kFloatProduct;
         if (op.getType().getWidth() == 64) return kPiecedProduct + kAddWithCarry;
-        if (isa<FloatType>(getElementTypeOrSelf(op.getLhs()))) return kFloatProduct;
         if (op.getType().getWidth() == 32) return kNarrowProduct;
         return machine.usesFloats ? kFloatProductOfWords : 2;
       })

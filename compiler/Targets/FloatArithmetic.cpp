@@ -78,14 +78,16 @@ Value FloatArithmetic::toWord(Real x, unsigned below) {
 Real FloatArithmetic::add(Real a, Real b) { return {plus(a.value, b.value), a.bound + b.bound}; }
 Real FloatArithmetic::sub(Real a, Real b) { return {minus(a.value, b.value), a.bound + b.bound}; }
 
-Value FloatArithmetic::remainder(Value x, bool isSmall) {
+Value FloatArithmetic::remainder(Value x, Value near, bool isSmall) {
   Value rounder = number(rounderAt(0));
-  Value quotient = isSmall ? minus(fma(x, reciprocal, rounder), rounder)
-                           : math::RoundEvenOp::create(*this, times(x, reciprocal));
+  Value quotient = isSmall ? minus(fma(near, reciprocal, rounder), rounder)
+                           : math::RoundEvenOp::create(*this, times(near, reciprocal));
   return fma(negated(quotient), modulus, x);
 }
 
-Real FloatArithmetic::reduce(Real x) { return {remainder(x.value, /*isSmall=*/true), kReduced}; }
+Real FloatArithmetic::reduce(Real x) {
+  return {remainder(x.value, x.value, /*isSmall=*/true), kReduced};
+}
 
 /// The product, 1 / p and, unless it is small, the quotient are each rounded. Each rounding moves
 /// the quotient by at most 2^-53 of its size.
@@ -94,7 +96,17 @@ Real FloatArithmetic::multiply(Real x, Value factor) {
   const bool isSmall = quotient < 0.499;
   Value product = times(x.value, factor);
   Value error = fma(x.value, factor, negated(product));
-  return {plus(remainder(product, isSmall), error), kReduced + quotient * (isSmall ? 1 : 1.5)};
+  return {plus(remainder(product, product, isSmall), error),
+          kReduced + quotient * (isSmall ? 1 : 1.5)};
+}
+
+/// The low part may be many moduli, so the quotient is taken from the rounded whole.
+Real FloatArithmetic::reduceSum(Value high, Value low, double most) {
+  const double quotient = most / kRadix;
+  const bool isSmall = quotient < 0.499;
+  high = minus(high, number(kShortSumStart));
+  return {plus(remainder(high, plus(high, low), isSmall), low),
+          kReduced + quotient * (isSmall ? 1 : 1.5)};
 }
 
 /// The multiple of p is low / p modulo 2^52, taken at most 2^(bits - 1) in size.

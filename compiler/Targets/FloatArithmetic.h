@@ -24,6 +24,11 @@ public:
   /// What `reduce` gives, with room for the rounding of the bounds themselves.
   static constexpr double kReduced = 0.5 + 1.0 / 1024;
 
+  /// A short sum is at most this, which its high part starts at. Each of its terms leaves up to
+  /// 2^47 in its low part.
+  static constexpr double kShortSumStart = 0x1p100;
+  static constexpr unsigned kShortSumTerms = 32;
+
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
   /// A row of the table that `setModulus` takes: p, 1 / p, and 1 / p modulo 2^52 around zero.
@@ -49,6 +54,8 @@ public:
   Real reduce(Real x);
   /// For a `factor` that is reduced.
   Real multiply(Real x, Value factor);
+  /// A short sum that is below `most` moduli.
+  Real reduceSum(Value high, Value low, double most);
   /// The sum of the products, over 2^52.
   Real montgomery(llvm::ArrayRef<std::pair<Real, Real>> products);
   /// (high * 2^52 + low) / 2^52, for `low` below 2^52.
@@ -62,8 +69,9 @@ private:
   Value times(Value a, Value b);
   Value negated(Value a);
   Value fma(Value a, Value b, Value sum);
-  /// x less the nearest multiple of p, whose factor `isSmall` if it is below 2^51 in size.
-  Value remainder(Value x, bool isSmall);
+  /// x less the multiple of p that is nearest to `near`, whose factor `isSmall` if it is below 2^51
+  /// in size.
+  Value remainder(Value x, Value near, bool isSmall);
   /// A multiple of 2^52 that is congruent to minus `low`, for `low` up to 2^bits in size.
   Value cancel(Value low, int bits);
 

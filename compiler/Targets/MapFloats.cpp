@@ -9,6 +9,7 @@
 #include "compiler/Analysis/WordBounds.h"
 #include "compiler/Passes.h"
 #include "compiler/Targets/FloatArithmetic.h"
+#include "compiler/Targets/FloatTables.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -24,67 +25,10 @@ namespace {
 
 using namespace map_floats;
 using kernel::Step;
-using kernel::TableOp;
 
 bool fitsFloats(mod::ModulusType type) {
   return type && type.getWidth() == FloatArithmetic::kWidth;
 }
-
-/// Gives a kernel tables of doubles, as more arguments.
-class FloatTables {
-public:
-  FloatTables(func::FuncOp kernel, ArrayRef<kernel::LaunchOp> launches)
-      : kernel(kernel), launches(launches) {}
-
-  /// `meaning` is "words", or "factors" for the factors that companions stand for.
-  Value converted(Value table, StringRef meaning) {
-    return derive(table, [&](TableOp copy) {
-      copy->setAttr(kernel::KernelDialect::kFloats, StringAttr::get(copy.getContext(), meaning));
-    });
-  }
-
-  Value moduli(Value table) {
-    return derive(table, [](TableOp copy) {
-      SmallVector<int64_t> words;
-      for (ArrayRef<int64_t> row = copy.getData(); !row.empty();
-           row = row.drop_front(kernel::kModulusWords))
-        for (double constant : FloatArithmetic::constantsOf(row[0], row[2]))
-          words.push_back(std::bit_cast<int64_t>(constant));
-      copy.setData(words);
-    });
-  }
-
-  /// So that no table is built in both forms.
-  void eraseReplaced() {
-    for (unsigned index : llvm::reverse(llvm::seq(kernel.getNumArguments()))) {
-      Value table = kernel.getArgument(index);
-      if (!derived.contains(table) || !table.use_empty()) continue;
-      for (kernel::LaunchOp launch : launches) {
-        Operation *actual = launch.getOperand(index).getDefiningOp();
-        launch.getInputsMutable().erase(index);
-        if (actual->use_empty()) actual->erase();
-      }
-      (void)kernel.eraseArgument(index);
-    }
-  }
-
-private:
-  Value derive(Value table, function_ref<void(TableOp)> edit) {
-    if (Value known = derived.lookup(table)) return known;
-    for (kernel::LaunchOp launch : launches) {
-      Value actual = launch.getOperand(cast<BlockArgument>(table).getArgNumber());
-      auto copy = cast<TableOp>(OpBuilder(launch).clone(*actual.getDefiningOp()));
-      edit(copy);
-      launch.getInputsMutable().append(copy.getResult());
-    }
-    (void)kernel.insertArgument(kernel.getNumArguments(), table.getType(), {}, table.getLoc());
-    return derived[table] = kernel.getArguments().back();
-  }
-
-  func::FuncOp kernel;
-  ArrayRef<kernel::LaunchOp> launches;
-  DenseMap<Value, Value> derived;
-};
 
 /// The arrays that hold doubles, with the bound on them.
 using FloatArrays = DenseMap<Value, double>;
@@ -182,7 +126,19 @@ private:
            });
   }
 
+  Real reduceShortSum(Value sum) {
+    const double most = promised.limitOf(sum).get_d() / ceiling;
+    sum.setType(getType<mod::WideType>(64, 1, 2));
+    auto doubleIn = [&](Value wide) {
+      return fromBits(mod::LowOp::create(*this, getI64Type(), wide));
+    };
+    Value high = doubleIn(mod::WideShiftOp::create(*this, sum, 64));
+    return reduceSum(high, doubleIn(sum), most);
+  }
+
   Real rewriteMontgomery(mod::MontgomeryOp op) {
+    if (step->hasAttrOfType<IntegerAttr>(kernel::KernelDialect::kFloats))
+      return reduceShortSum(op.getInput());
     const SmallVector<mod::MacOp> all = productsOf(op.getInput());
     if (all.empty()) {
       Value upper = mod::WideShiftOp::create(*this, op.getInput(), kWidth);
@@ -289,6 +245,16 @@ private:
   DenseSet<Value> replaced;
 };
 
+/// Such a sum stays in two doubles, which lie in the halves of a 64-bit wide sum. It is reduced
+/// directly, so its matrix must be one that the compiler can take out of Montgomery form.
+bool hasShortSum(kernel::ContractOp contract, const FloatTables &tables) {
+  Value sum = contract.getBody()->getArgument(0);
+  return sum.hasOneUse() && isa<mod::MontgomeryOp>(*sum.user_begin()) && !contract.getChunk() &&
+         !contract.getReach() && contract.getMaxTerms() <= FloatArithmetic::kShortSumTerms &&
+         WordBounds(contract).limitOf(sum) <= FloatArithmetic::kShortSumStart &&
+         tables.isLiteral(contract.getMatrix());
+}
+
 /// Each word of a contraction's input serves every row, so it is converted once, beforehand.
 void convertOperands(kernel::ContractOp contract, FloatTables &tables) {
   if (contract.getSumType().getWidth() != FloatArithmetic::kWidth || !contract.getTile()) return;
@@ -306,8 +272,17 @@ void convertOperands(kernel::ContractOp contract, FloatTables &tables) {
   kernel::YieldOp::create(
       builder, builder.toBits(builder.fromWord(body->getArgument(0), given.getBelow() == 1)));
   contract.getInputsMutable().assign(scan.getResult());
-  contract.getMatrixMutable().set(tables.converted(contract.getMatrix(), "words"));
-  contract->setAttr(kernel::KernelDialect::kFloats, builder.getUnitAttr());
+  Value matrix = contract.getMatrix();
+  Attribute start = builder.getUnitAttr();
+  if (hasShortSum(contract, tables)) {
+    kernel::ModulusOp modulus = *contract.getBody()->getOps<kernel::ModulusOp>().begin();
+    matrix = tables.outOfMontgomeryForm(matrix, modulus.getTable());
+    start = builder.getI64IntegerAttr(std::bit_cast<int64_t>(FloatArithmetic::kShortSumStart));
+  } else {
+    matrix = tables.converted(matrix, "words");
+  }
+  contract.getMatrixMutable().set(matrix);
+  contract->setAttr(kernel::KernelDialect::kFloats, start);
 }
 
 /// Sums alone are as cheap on words.
@@ -330,8 +305,8 @@ struct MapFloats : impl::MapFloatsBase<MapFloats> {
       FloatTables tables(kernel, launches[kernel.getName()]);
       FloatArrays arrays;
       for (Step step : llvm::to_vector(kernel.getOps<Step>())) {
-        if (gainsFromFloats(step, arrays)) BodyRewriter(step, tables, arrays).run();
         if (auto contract = dyn_cast<kernel::ContractOp>(*step)) convertOperands(contract, tables);
+        if (gainsFromFloats(step, arrays)) BodyRewriter(step, tables, arrays).run();
       }
       tables.eraseReplaced();
     }

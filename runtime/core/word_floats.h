@@ -60,6 +60,14 @@ HEC_INLINE hec_vec_wide52 hec_vec_mac_floats52(hec_vec_wide52 sum, hec_vec_f64 a
   return (hec_vec_wide52){sum.low - (hec_vec)low, sum.high + (hec_vec)high, sum.biases + 1};
 }
 
+// The halves are doubles. The high one stays within a power of two, and the low one gathers what
+// that rounds away.
+HEC_INLINE hec_vec_wide64 hec_vec_mac_floats64(hec_vec_wide64 sum, hec_vec_f64 a, hec_vec_f64 b) {
+  hec_vec_f64 high = hec_vec_fma(a, b, (hec_vec_f64)sum.high);
+  hec_vec_f64 error = hec_vec_fma(a, b, (hec_vec_f64)sum.high - high);
+  return (hec_vec_wide64){(hec_vec)((hec_vec_f64)sum.low + error), (hec_vec)high};
+}
+
 // The next three serve the few products that `map-floats` leaves on words.
 
 HEC_INLINE hec_vec_f64 hec_vec_low_bits_as_float(hec_vec x) {

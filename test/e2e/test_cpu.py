@@ -34,6 +34,14 @@ def test_every_class_of_prime(source, options):
         assert "matches gmp" in done.stdout and done.stderr == ""
 
 
+def test_the_largest_sum_that_stays_in_doubles(source):
+    # 16 terms of 48 by 48 bits reach 2^100. The small prime has the largest quotient.
+    path = source("""
+        let q = primes(64, [48] * 16 + [31])
+        export fn f(a: Ring(64, q[:15])) { return Ring(64, q[15:])(centered(a)) }""")
+    assert "matches gmp" in hec("run", path, *TARGETS["avx2"], "--check").stdout
+
+
 CALLER = """
 #include "prog.h"
 #include <stdio.h>

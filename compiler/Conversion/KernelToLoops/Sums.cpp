@@ -9,8 +9,14 @@ using namespace mlir;
 namespace hec::kernel_to_loops {
 namespace {
 
+/// What the high half of a sum starts at, if `map-floats` keeps the sum in doubles.
+IntegerAttr floatStartOf(kernel::ContractOp op) {
+  return op->getAttrOfType<IntegerAttr>(kernel::KernelDialect::kFloats);
+}
+
 /// A word plus an entry must still fit the multiplier.
 bool canPair(kernel::ContractOp op) {
+  if (floatStartOf(op)) return false;
   const BigInt factor = cast<kernel::ArrayType>(op.getInputs()[0].getType()).getLimit() +
                         op.getType().withBelow(1).getLimit();
   return op.getPaired() && !op.getChunk() && factor <= powerOfTwo(op.getSumType().getWidth());
@@ -53,7 +59,11 @@ LoopBuilder::Values LoopBuilder::loadTerm(kernel::ContractOp op, ArrayRef<Positi
 LoopBuilder::Values LoopBuilder::sumTerms(kernel::ContractOp op, ArrayRef<Position> columns,
                                           Value row, int64_t height, Value first, Value last,
                                           ValueRange initial) {
-  return loop("term", first, last, 1, initial, [&](Value term, ValueRange sums) {
+  Values starts = initial;
+  if (IntegerAttr high = floatStartOf(op))
+    starts.assign(starts.size(), mod::JoinOp::create(*this, op.getSumType(), zero(high.getType()),
+                                                     word(high.getType(), high.getInt())));
+  return loop("term", first, last, 1, starts, [&](Value term, ValueRange sums) {
     Values next, words = loadTerm(op, columns, term);
     for (int64_t step : llvm::seq(height)) {
       Value entry = factorIn(*this, op, matrixEntry(op, row, step, term));
