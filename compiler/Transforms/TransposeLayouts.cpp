@@ -3,6 +3,7 @@
 #include "compiler/Analysis/Chunks.h"
 #include "compiler/Analysis/Functions.h"
 #include "compiler/Passes.h"
+#include "compiler/Transforms/BodyBuilder.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"
 
@@ -19,6 +20,8 @@ using kernel::Step;
 
 /// A function with an array this large outgrows the cache before it reads the array back.
 constexpr int64_t kStreamedBytes = int64_t{8} << 20;
+
+constexpr StringLiteral kReorder = "reorder";
 
 ArrayType typeOf(Value array) { return cast<ArrayType>(array.getType()); }
 
@@ -123,6 +126,7 @@ private:
       atBoundary.mark(concat);
       inNaturalOrder.mark(concat);
     } else if (isa<kernel::MapOp, kernel::ConvolveOp>(op)) {
+      if (cast<Step>(op).getRole() == kReorder) return;
       for (Value input : cast<Step>(op).getInputs()) inNaturalOrder.join(input, op->getResult(0));
     } else if (auto transform = dyn_cast<kernel::TransformOp>(op)) {
       inNaturalOrder.mark(transform.getScale() ? transform.getResult() : transform.getInputs()[0]);
@@ -154,13 +158,43 @@ void transposePacked(kernel::ScanOp scan) {
   scan.getResult().setType(type.with({.padded = true}));
 }
 
+/// A key that arrives in NTT form has the natural order, which would bind every transform that it
+/// meets. So it is stored by a step that can turn each square of words over.
+kernel::MapOp storeInAnyOrder(kernel::PublishOp publish) {
+  auto stored = dyn_cast<rns::ResiduesType>(publish.getType());
+  auto source = publish.getInput().getDefiningOp<Step>();
+  const Machine machine = machineOf(source);
+  if (!stored || stored.getForm() != rns::Form::Ntt || isa<kernel::TransformOp>(*source) ||
+      !machine.hasVectors() || machine.ntt.algorithm != NttChoices().algorithm)
+    return nullptr;
+  OpBuilder builder(publish);
+  auto step =
+      kernel::MapOp::create(builder, publish.getLoc(), source.getOutputType(), source.getOutput(),
+                            source.getRows(), kReorder, 0, machine.lastStages);
+  BodyBuilder body(step, SmallVector<Type>(machine.lanes, step.getType().getMod().getWordType()));
+  body.yield(step.getBody()->getArguments());
+  step->setAttr(kernel::KernelDialect::kReduced, builder.getUnitAttr());
+  publish.getInputMutable().set(step);
+  return step;
+}
+
 struct TransposeLayouts : impl::TransposeLayoutsBase<TransposeLayouts> {
   void runOnOperation() override {
+    SmallVector<kernel::MapOp> reorders;
+    for (func::FuncOp function : hostFunctions(getOperation()))
+      if (preparedGroupOf(function))
+        for (auto publish : function.getOps<kernel::PublishOp>())
+          if (kernel::MapOp step = storeInAnyOrder(publish)) reorders.push_back(step);
     LayoutPicker picker(getOperation());
     for (func::FuncOp function : hostFunctions(getOperation())) {
       picker.assign(function);
       for (auto scan : llvm::to_vector(function.getOps<kernel::ScanOp>())) transposePacked(scan);
     }
+    for (kernel::MapOp step : reorders)
+      if (Value input = step.getInputs()[0]; input.getType() == step.getType()) {
+        step.replaceAllUsesWith(input);
+        step.erase();
+      }
   }
 };
 

@@ -32,16 +32,19 @@ class Case:
     ciphertexts: int | None = None
     level: int | None = None
 
+    def settings(self) -> dict[str, str]:
+        """The program's params."""
+        values = {"bits": lengths(self.bits), "special": lengths(self.special)}
+        return {
+            name: text.format(N=self.degree, t=self.t, **values)
+            for name, text in self.params.items()
+        } | ({"level": str(self.level)} if self.level else {})
+
     def options(self) -> list[str]:
         """For `hec bench`."""
-        values = {"bits": lengths(self.bits), "special": lengths(self.special)}
         return [
-            *[
-                f"-D{name}={text.format(N=self.degree, t=self.t, **values)}"
-                for name, text in self.params.items()
-            ],
-            *([f"-Dlevel={self.level}"] if self.level else []),
-            *[f"--function={self.function}", f"--word={self.word}", "--threads=1"],
+            *[f"-D{name}={text}" for name, text in self.settings().items()],
+            *[f"--function={self.function}", f"--word={self.word}"],
             *(["--in-place"] if self.in_place else []),
         ]
 

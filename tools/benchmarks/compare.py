@@ -39,7 +39,7 @@ def build_peers(names: Iterable[str]) -> tuple[dict[str, Path], dict[str, str]]:
 
 
 def bench_options(case: Case, program: str, options: list[str]) -> list[object]:
-    return [program, *case.options(), *options]
+    return [program, *case.options(), "--threads=1", *options]
 
 
 def measure(case: Case, peers: dict[str, Path], options: list[str]) -> Result:

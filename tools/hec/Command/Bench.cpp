@@ -23,6 +23,7 @@ struct FunctionTime : CallTime {
   std::string name;
   double prepare = 0;
   size_t keyBytes = 0;
+  json::Object inputBytes;
   std::vector<KernelTime> kernels;
 };
 
@@ -88,6 +89,7 @@ void printJson(const Report &report, raw_ostream &os) {
                                      {"median_ms", function.median * 1e3},
                                      {"prepare_ms", function.prepare * 1e3},
                                      {"key_bytes", function.keyBytes},
+                                     {"input_bytes", json::Object(function.inputBytes)},
                                      {"kernels", std::move(kernels)}});
   }
   const hec_variant &variant = report.code.variant();
@@ -133,6 +135,9 @@ Error benchProgram(mlir::ModuleOp program, const Request &request) {
     time.prepare = call->prepareSeconds;
     for (unsigned group : workload->interface.functions[index].keyGroups)
       time.keyBytes += report.code.variant().preparers[group].parameters[0].bytes;
+    for (const Parameter &input :
+         inputsOf(workload->interface.functions[index], workload->interface))
+      time.inputBytes[input.name] = Layout(input.type).bytes();
     if (request.inPlace)
       if (Error error = call->workInPlace()) return error;
     if (Error error = timeCalls(*call, context->device() != nullptr, request.seconds)
