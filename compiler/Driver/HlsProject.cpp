@@ -80,13 +80,11 @@ add_files {2}
 foreach file {{{3}} {{
   add_files -tb $file -cflags "-iquote ../../../.."
 }
+add_files -tb vectors
 open_solution -reset solution -flow_target vitis
 set_part {4}
 create_clock -period {5:f3}
-if {{[file isdirectory vectors]} {{
-  add_files -tb vectors
-  csim_design -ldflags "-pthread -lm"
-}
+csim_design -ldflags "-pthread -lm"
 csynth_design
 export_design -format xo -output {1}.xo
 exit

@@ -67,8 +67,9 @@ void printDirectives(func::FuncOp top, const Coprocessor &chip, raw_ostream &os)
   }
 }
 
-directive set /{0} -REGISTER_THRESHOLD 128
-directive set /{0} -MEM_MAP_THRESHOLD 129
+# A local array has at most a word for each lane of each unit, and is registers.
+directive set /{0} -REGISTER_THRESHOLD 4096
+directive set /{0} -MEM_MAP_THRESHOLD 4097
 on_resources arriving_0 -FIFO_DEPTH {1}
 on_resources leaving_0 -FIFO_DEPTH {1}
 )",

@@ -118,7 +118,18 @@ def test_the_folder_builds_its_test_bench_for_simulation_and_for_a_board(source,
 
     mock = tmp_path / "libmock.so"
     design = [next(build.rglob(name)) for name in ("coprocessor.cpp.o", "counters.c.o")]
-    execute("cc", "-shared", "-fPIC", MOCK_XRT / "xrt.c", *design, "-lstdc++", "-o", mock)
+    execute(
+        "cc",
+        "-shared",
+        "-fPIC",
+        "-I",
+        MOCK_XRT,
+        MOCK_XRT / "xrt.c",
+        *design,
+        "-lstdc++",
+        "-o",
+        mock,
+    )
     board = [f"-DHEC_XRT_INCLUDE={MOCK_XRT}", f"-DHEC_XRT_LIBRARY={mock}"]
     cmake_build(tmp_path, build, "-DHEC_HLS_BOARD=ON", *board)
     assert "XRT could not load" in execute(*bench, status=1, env={"HEC_XCLBIN": "none"}).stdout

@@ -27,9 +27,7 @@ inline int64_t iterationsOutsidePasses(InstructionOp op, const Coprocessor &chip
 class Timeline {
 public:
   explicit Timeline(const Coprocessor &chip)
-      : lines(chip.linesInRow()), depth(chip.streamLines()),
-        perLine(std::max<double>(chip.butterflies / chip.wordsInBeat(),
-                                 chip.butterflies * chip.storedBits() / 8 / kLinkBytesPerCycle)) {}
+      : lines(chip.linesInRow()), depth(chip.streamLines()), perLine(cyclesForLine(chip)) {}
 
   void run(const Work &work) {
     if (!usesStream(work.opcode)) {
@@ -59,6 +57,13 @@ public:
   int64_t linkCycles() const { return std::ceil((taken.size() + sent.size()) * perLine); }
 
 private:
+  /// The bus takes a beat in each cycle, unless the link is slower.
+  static double cyclesForLine(const Coprocessor &chip) {
+    const int64_t beats = chip.butterflies / chip.wordsInBeat(),
+                  bytes = chip.rowBytes() / chip.linesInRow();
+    return std::max<double>(beats, bytes / kLinkBytesPerCycle);
+  }
+
   /// When a stream has room for its next line, given when each earlier one left it.
   double roomIn(const std::vector<double> &left) const {
     return std::ssize(left) < depth ? 0 : left[left.size() - depth];

@@ -1,13 +1,10 @@
 // A board that runs the C simulation. A buffer has a copy on each side, so a missing sync shows.
-#include "xrt/xrt_kernel.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-// NOLINTBEGIN(readability-identifier-naming): the names are XRT's.
+#include <xrt/xrt_kernel.h>
 
 enum { MOST_ARGUMENTS = 4 };
 
@@ -89,5 +86,3 @@ int xrtRunClose(xrtRunHandle run) {
   free(run);
   return 0;
 }
-
-// NOLINTEND(readability-identifier-naming)
