@@ -52,7 +52,7 @@ void Layout::encode(ArrayRef<uint64_t> from, MutableArrayRef<char> to) const {
       endian::write64le(at, from[i]);
 }
 
-void Layout::forEachNumber(function_ref<void(Number)> visit) const {
+void Layout::forEachRow(function_ref<void(Number)> visit) const {
   if (!element) return;
   // A wide modulus is one row of wide numbers.
   bool hasRows = element.hasRows();
@@ -68,10 +68,18 @@ void Layout::forEachNumber(function_ref<void(Number)> visit) const {
     addRow(element.getModulus());
 
   size_t offset = 0;
-  int64_t degree = element.getDegree();
   for (size_t item = 0; item < items; ++item)
-    for (ArrayRef<uint64_t> largest : rows)
-      for (int64_t i = 0; i < degree; ++i, offset += largest.size()) visit({offset, largest});
+    for (ArrayRef<uint64_t> largest : rows) {
+      visit({offset, largest});
+      offset += element.getDegree() * largest.size();
+    }
+}
+
+void Layout::forEachNumber(function_ref<void(Number)> visit) const {
+  forEachRow([&](Number number) {
+    for (int64_t left = element.getDegree(); left; --left, number.offset += number.largest.size())
+      visit(number);
+  });
 }
 
 std::vector<uint64_t> Layout::randomWords(StringRef name, uint64_t seed) const {
@@ -90,11 +98,19 @@ std::vector<uint64_t> Layout::randomWords(StringRef name, uint64_t seed) const {
   return data;
 }
 
-std::optional<size_t> Layout::findUnreduced(ArrayRef<uint64_t> data) const {
+std::optional<size_t> Layout::findUnreduced(ArrayRef<char> data) const {
   std::optional<size_t> found;
-  forEachNumber([&](Number number) {
-    if (!found && exceeds(data.slice(number.offset, number.largest.size()), number.largest))
-      found = number.offset;
+  const bool narrow = wordBytes() == sizeof(uint32_t);
+  auto wordAt = [&](size_t at) {
+    return narrow ? endian::read32le(data.data() + 4 * at) : endian::read64le(data.data() + 8 * at);
+  };
+  forEachRow([&](Number row) {
+    const size_t limbs = row.largest.size(), end = row.offset + element.getDegree() * limbs;
+    for (size_t at = row.offset; at < end && !found; at += limbs) {
+      size_t top = limbs - 1;
+      while (top && wordAt(at + top) == row.largest[top]) --top;
+      if (wordAt(at + top) > row.largest[top]) found = at;
+    }
   });
   return found;
 }

@@ -40,11 +40,14 @@ public:
   std::vector<uint64_t> randomWords(llvm::StringRef name, uint64_t seed) const;
 
   /// The offset of the first number that is not below its modulus.
-  std::optional<size_t> findUnreduced(llvm::ArrayRef<uint64_t> data) const;
+  std::optional<size_t> findUnreduced(llvm::ArrayRef<char> data) const;
   /// Names the place of a word, such as "coefficient 7 modulo 97 of item 2".
   std::string describe(size_t offset) const;
 
 private:
+  /// Visits the first number of each run that has one modulus.
+  void forEachRow(llvm::function_ref<void(Number)> visit) const;
+
   mlir::Type type;
   poly::ElementType element;
   size_t items = 1;

@@ -26,9 +26,15 @@ std::string joinPath(const Twine &folder, const Twine &name) {
   return std::string(path);
 }
 
-Expected<std::string> readFile(StringRef path) {
-  auto buffer = MemoryBuffer::getFile(path);
+Expected<std::unique_ptr<MemoryBuffer>> mapFile(StringRef path) {
+  auto buffer = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!buffer) return makeError("cannot read '{0}': {1}", path, buffer.getError().message());
+  return std::move(*buffer);
+}
+
+Expected<std::string> readFile(StringRef path) {
+  auto buffer = mapFile(path);
+  if (!buffer) return buffer.takeError();
   return (*buffer)->getBuffer().str();
 }
 

@@ -5,6 +5,7 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace hec {
 
@@ -23,6 +24,7 @@ template <typename... Values> llvm::Error makeError(const char *format, Values &
 
 std::string joinPath(const llvm::Twine &folder, const llvm::Twine &name);
 
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(llvm::StringRef path);
 llvm::Expected<std::string> readFile(llvm::StringRef path);
 
 /// Makes the folders above `path`. The file appears whole or not at all.

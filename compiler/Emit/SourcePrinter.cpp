@@ -21,7 +21,7 @@ using kernel::KernelDialect;
 using Scope = raw_indented_ostream::DelimitedScope;
 
 /// Optimising a longer list of launches would take most of the build, and gain nothing.
-constexpr size_t kLongestOptimised = 512;
+constexpr size_t kLongestOptimised = 128;
 
 /// For each `Axis`.
 constexpr std::array kTasks = {"a tile of coefficients", "one residue row",

@@ -14,13 +14,12 @@ void fillLargest(const Layout &layout, MutableArrayRef<uint64_t> words) {
   layout.forEachNumber([&](Layout::Number number) { copy(number.largest, &words[number.offset]); });
 }
 
-Error checkInput(const Parameter &argument, StringRef file, const std::string &bytes) {
+Error checkInput(const Parameter &argument, StringRef file, StringRef bytes) {
   Layout layout(argument.type);
   if (bytes.size() != layout.bytes())
     return makeError("'{0}' has {1} bytes, but the argument '{2}' is {3}, which has {4}", file,
                      bytes.size(), argument.name, layout.cType(), layout.bytes());
-  std::vector<uint64_t> words = layout.decode({bytes.data(), bytes.size()});
-  if (std::optional<size_t> offset = layout.findUnreduced(words))
+  if (std::optional<size_t> offset = layout.findUnreduced({bytes.data(), bytes.size()}))
     return makeError("'{0}' is not reduced: in the argument '{1}', {2} is not below its modulus",
                      file, argument.name, layout.describe(*offset));
   return Error::success();
@@ -63,10 +62,10 @@ Error Workload::readInputs() {
     if (!names.contains(name))
       return makeError("--input names no argument '{0}'; the arguments are {1}", name,
                        join(names, ", "));
-    if (Error error = readFile(file).moveInto(contents[name])) return error;
+    if (Error error = mapFile(file).moveInto(contents[name])) return error;
     for (const Parameter &argument : arguments)
       if (argument.name == name)
-        if (Error error = checkInput(argument, file, contents[name])) return error;
+        if (Error error = checkInput(argument, file, contents[name]->getBuffer())) return error;
   }
   return Error::success();
 }
@@ -76,7 +75,7 @@ Expected<Buffer> Workload::valueOf(const Parameter &argument) const {
   Expected<Buffer> buffer = Buffer::allocate(layout);
   if (!buffer) return buffer;
   if (auto given = contents.find(argument.name); given != contents.end()) {
-    copy(given->second, buffer->bytes().begin());
+    copy(given->second->getBuffer(), buffer->bytes().begin());
     return buffer;
   }
   std::vector<uint64_t> words(layout.words());

@@ -3,6 +3,7 @@
 
 #include "compiler/Driver/Boundary.h"
 #include "compiler/Driver/Executable.h"
+#include "compiler/Driver/Support.h"
 #include "tools/hec/Command/Request.h"
 
 namespace hec {
@@ -29,7 +30,7 @@ private:
   llvm::Error readInputs();
 
   const Request &request;
-  std::map<std::string, std::string> contents;
+  std::map<std::string, std::unique_ptr<llvm::MemoryBuffer>> contents;
 };
 
 /// A function with its buffers and prepared keys, ready to be called again and again.
