@@ -154,18 +154,19 @@ private:
     if (gain > 1)
       if (Error error = (*contender)->speedupOver(*best, kConfirmingRounds).moveInto(gain))
         return error;
-    const bool wins = gain >= kLeastGain;
-    const double overFirst = gain * speedup;
+    double overFirst = gain * speedup;
+    // Afresh, since a winner's own figure errs on the lucky side, on a busy machine by far.
+    if (gain >= kLeastGain)
+      if (Error error = (*contender)->speedupOver(*first, kConfirmingRounds).moveInto(overFirst))
+        return error;
+    const bool wins = gain >= kLeastGain && overFirst >= std::max(speedup, kLeastGain);
     if (wins) {
       best = *contender;
       settings = candidate;
-      // Afresh, since a winner's own figure errs on the lucky side.
-      if (Error error = best->speedupOver(*first, kConfirmingRounds).moveInto(speedup))
-        return error;
+      speedup = overFirst;
       if (Error error = save()) return error;
     }
-    const double shown = wins ? speedup : overFirst;
-    log(name, "speedup", shown, formatv("{0:f2}x{1}", shown, wins ? ", kept" : ""));
+    log(name, "speedup", overFirst, formatv("{0:f2}x{1}", overFirst, wins ? ", kept" : ""));
     return Error::success();
   }
 
