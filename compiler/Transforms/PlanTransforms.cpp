@@ -62,9 +62,10 @@ private:
       return emitError(transform.getLoc())
              << "reduction=" << choices.reduction << (choices.isLazy() ? " butterfly=lazy " : " ")
              << llvm::toString(to.takeError()) << "; choose other primes, or another schedule";
-    // A larger input saves a correction, unless it costs one afterwards.
-    if (choices.butterfly == "delayed" && llvm::expectedToOptional(boundOf(variant, 2)) == *to)
-      from = 2;
+    // A larger input saves a correction, and the one that it may cost afterwards can be delayed.
+    if (auto lazy = llvm::expectedToOptional(boundOf(variant, 2));
+        lazy && choices.butterfly == "delayed")
+      from = 2, *to = *lazy;
     transform->setAttr(
         KernelDialect::kProductBounds,
         builder.getDenseI32ArrayAttr({static_cast<int>(from), static_cast<int>(*to)}));
