@@ -63,7 +63,11 @@ public:
     plan(body, results);
     func::ReturnOp::create(builder);
     markInPlace();
-    if (hasSecrets(function)) function->setAttr(KernelDialect::kSecret, builder.getUnitAttr());
+    if (hasSecrets(function)) {
+      function->setAttr(KernelDialect::kSecret, builder.getUnitAttr());
+      // No more than this needs wiping.
+      function->setAttr(KernelDialect::kWorkspaceBytes, builder.getI64IntegerAttr(workspace.peak));
+    }
     function.setType(builder.getFunctionType(builder.getBlock()->getArgumentTypes(), {}));
     function.removeResAttrsAttr();
     function.setAllArgAttrs(llvm::map_to_vector(

@@ -1,10 +1,16 @@
 hec_library(hecDriver DIRECTORIES . LINK hecCompiler MLIRAsmParser LLVMTargetParser)
 
-# The driver itself asks the runtime about the CPU, its messages and its allocator.
+# The runtime as hec itself uses it: for the CPU's features, keys, files and the encoder.
+find_library(HEC_SODIUM sodium)
+if(NOT HEC_SODIUM)
+  message(FATAL_ERROR "hec needs libsodium. On Debian 12: apt-get install libsodium-dev")
+endif()
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
-add_library(hecHostRuntime STATIC ${runtime}/core/cpu.c ${runtime}/core/memory.c
-            ${runtime}/core/status.c)
+file(GLOB sources CONFIGURE_DEPENDS ${runtime}/core/*.c ${runtime}/keys/*.c)
+add_library(hecHostRuntime STATIC ${sources})
+target_compile_options(hecHostRuntime PRIVATE -O2 -fvisibility=hidden)
 target_include_directories(hecHostRuntime PUBLIC ${runtime})
+target_link_libraries(hecHostRuntime PUBLIC ${HEC_SODIUM} m)
 target_link_libraries(hecDriver PUBLIC hecHostRuntime)
 hec_embed(hecDriver runtimeFiles DIRECTORY ${runtime} PATTERNS *.c *.h *.cmake)
 

@@ -57,6 +57,7 @@ public:
   /// Another context that shares this one's tables.
   llvm::Expected<Context> clone() const;
 
+  hec_context *get() const { return handle.get(); }
   size_t threads() const { return code->contextThreads(handle.get()); }
 
   const Device *device() const { return code->device(); }

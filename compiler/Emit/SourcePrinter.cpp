@@ -1,6 +1,7 @@
 // Prints a lowered module as one C file: its data, its kernels, its functions, and the description
 // of them that the runtime reads.
 
+#include "compiler/Analysis/Application.h"
 #include "compiler/Analysis/Chunks.h"
 #include "compiler/Analysis/Functions.h"
 #include "compiler/Emit/BodyPrinter.h"
@@ -182,10 +183,14 @@ private:
     for (func::FuncOp function : functions) {
       os << "{.name = \"";
       os.write_escaped(function.getName());
-      os << formatv(
-          "\", .run = run_{0}, .parameter_count = {1}, .parameters = parameters_{0}{2}},\n",
-          identifier("", function.getName()), function.getNumArguments(),
-          function->hasAttr(KernelDialect::kSecret) ? ", .secret = true" : "");
+      os << formatv("\", .run = run_{0}, .parameter_count = {1}, .parameters = parameters_{0}",
+                    identifier("", function.getName()), function.getNumArguments());
+      if (function->hasAttr(KernelDialect::kSecret)) os << ", .secret = true";
+      if (!cuda && function->hasAttr(KernelDialect::kWorkspaceBytes))
+        os << ", .spare_bytes = "
+           << numberOn(module, KernelDialect::kWorkspaceBytes) -
+                  numberOn(function, KernelDialect::kWorkspaceBytes);
+      os << "},\n";
     }
     return name.str();
   }
@@ -208,6 +213,12 @@ private:
     os << formatv(".kernel_count = {0},\n.kernel_names = names_of_kernels,\n", kernels.size());
     if (constants)
       os << ".prepare_constants = " << identifier("run_", constants.getName()) << ",\n";
+    if (StringAttr description = applicationOf(module)) {
+      os << ".application =";
+      for (StringRef line : llvm::split(description.getValue(), '\n'))
+        (os << "\n  \"").write_escaped(line) << "\\n\"";
+      os << ",\n";
+    }
   }
 
   ModuleOp module;

@@ -1,6 +1,7 @@
 #include "frontends/builder/Builder.h"
 
 #include "compiler/Analysis/Loops.h"
+#include "frontends/builder/Export.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -46,6 +47,10 @@ Builder::Builder(mlir::ModuleOp module)
   context()->loadDialect<poly::PolyDialect, mlir::arith::ArithDialect, mlir::func::FuncDialect>();
 }
 
+Export *Builder::encryptedExport() const {
+  return current && current->encrypted.isUsed() ? current : nullptr;
+}
+
 mlir::Location Builder::location() const {
   if (callers.empty()) return here;
   return mlir::CallSiteLoc::get(here, llvm::to_vector(llvm::reverse(callers)));
@@ -72,7 +77,8 @@ int64_t Builder::smallInteger(const Value &value, const llvm::Twine &role) const
 
 llvm::ArrayRef<Value> Builder::items(const Value &value, const llvm::Twine &role) const {
   if (const auto *sequence = value.as<Sequence>()) return sequence->items;
-  fail("{0} must be a list or a tuple, not {1}", role.str(), describe(value));
+  fail("{0} must be a list or a tuple, not {1}{2}", role.str(), describe(value),
+       isEncrypted(value) ? "; its numbers are reached with sum_slots, rotate and matvec" : "");
 }
 
 void Builder::checkBits(const BigInt &bits) const {
@@ -285,13 +291,22 @@ Value Builder::literal(const Value &coefficients) {
   const Interval range = {std::ranges::min(numbers), std::ranges::max(numbers)};
   // Whole words, so that the layout is the same under every word size.
   const int64_t limbs = bitLength(range.magnitude()) / 64 + 1;
-  const poly::ElementType holder = ring(BigInt(numbers.size()), powerOfTwo(64 * limbs));
-  const BigInt modulus = holder.getModulus();
+  const BigInt modulus = powerOfTwo(64 * limbs);
   std::vector<int64_t> words(numbers.size() * limbs);
   for (auto [index, number] : llvm::enumerate(numbers))
     mpz_export(&words[index * limbs], nullptr, -1, sizeof(int64_t), 0, 0,
                floorMod(number, modulus).get_mpz_t());
-  while (!words.empty() && words.back() == 0) words.pop_back();
+  return constant(words, limbs, range);
+}
+
+Value Builder::literal(llvm::ArrayRef<int64_t> coefficients) {
+  const auto [low, high] = std::ranges::minmax(coefficients);
+  return constant(coefficients, 1, {low, high});
+}
+
+Value Builder::constant(llvm::ArrayRef<int64_t> words, int64_t limbs, const Interval &range) {
+  const poly::ElementType holder = ring(BigInt(words.size() / limbs), powerOfTwo(64 * limbs));
+  while (!words.empty() && words.back() == 0) words = words.drop_back();
   mlir::OpBuilder outside = mlir::OpBuilder::atBlockEnd(constants->getBody());
   return heldInteger(outside, location(), poly::DataOp::create(outside, location(), holder, words),
                      range);

@@ -28,6 +28,8 @@ constexpr int64_t kMostOperations = 1 << 21;
 constexpr int kMostValueLevels = 100;
 constexpr size_t kMostCalls = 500;
 
+class Export;
+
 enum class Lift : uint8_t { Centered, Unsigned, Fast };
 enum class Rounding : uint8_t { Floor, Nearest };
 
@@ -48,6 +50,11 @@ public:
   llvm::ArrayRef<Signature> signatures() const { return exported; }
 
   bool isInExport() const { return !frames.empty(); }
+  /// The export that is being built, if it takes encrypted vectors.
+  Export *encryptedExport() const;
+
+  /// Gives the standard library's module of a name. The frontend sets it.
+  std::function<Value(llvm::StringRef)> library;
 
   /// Says where in the source the next operations and errors come from. Returns the last place.
   mlir::Location at(mlir::Location location) { return std::exchange(here, location); }
@@ -99,6 +106,7 @@ public:
 
   /// `poly(coefficients)`.
   Value literal(const Value &coefficients);
+  Value literal(llvm::ArrayRef<int64_t> coefficients);
   Value lift(Lift kind, const Value &element);
   /// `R(value)`.
   mlir::Value reduce(poly::ElementType ring, const Value &value);
@@ -139,6 +147,8 @@ private:
   mlir::Type commonType(llvm::StringRef verb, const Value &lhs, const Value &rhs) const;
   /// A polynomial of `type` as it is, and an integer as the constant polynomial.
   mlir::Value promote(mlir::Type type, const Value &value);
+  /// The constant polynomial with coefficients in `range`, each in `limbs` of the words.
+  Value constant(llvm::ArrayRef<int64_t> words, int64_t limbs, const Interval &range);
   mlir::Value scale(mlir::Value polynomial, const BigInt &factor);
   template <typename Op>
   Value permute(llvm::StringRef name, const Value &polynomial, const Value &amount);
@@ -149,6 +159,7 @@ private:
   /// Has an insertion point only inside an export.
   mlir::OpBuilder ir;
   std::vector<Frame> frames;
+  Export *current = nullptr;
   CoefficientBounds bounds;
   std::vector<Signature> exported;
   int64_t operationCount = 0;

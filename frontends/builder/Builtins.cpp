@@ -1,8 +1,8 @@
 #include "frontends/builder/Builtins.h"
 
 #include "dialects/Support/Primes.h"
+#include "frontends/builder/Export.h"
 #include "frontends/builder/Loops.h"
-#include "frontends/builder/Operators.h"
 
 #include <set>
 
@@ -194,6 +194,21 @@ void definePolynomialBuiltins(Table &table) {
   table.define("fold", {}, fold);
 }
 
+/// What the standard library's encrypted vectors are made with.
+void defineVectorBuiltins(Table &table) {
+  table.define("encode_constant", {"values", "N", "repeat", "scale", "t"}, encodeConstant);
+  table.define("derived_key", {"steps", "type"}, [](Builder &builder, Values a) {
+    Export *target = builder.encryptedExport();
+    if (!target) builder.fail("only an export that takes encrypted vectors derives its keys");
+    return target->encrypted.key(builder.smallInteger(a[0], "the steps"), a[1]);
+  });
+  table.define("kind_of", {"x"}, [](Builder &, Values a) -> Value {
+    if (isEncrypted(a[0])) return std::string("vector");
+    if (a[0].asNumber()) return std::string("number");
+    return a[0].as<Sequence>() ? "list" : describe(a[0]);
+  });
+}
+
 void defineSequenceBuiltins(Table &table) {
   table.define("len", {"items"}, length);
   table.define("range", {}, range);
@@ -230,6 +245,7 @@ void defineNumberBuiltins(Table &table) {
 std::map<llvm::StringRef, Value> makeBuiltins(mlir::MLIRContext *context) {
   Table table;
   definePolynomialBuiltins(table);
+  defineVectorBuiltins(table);
   defineSequenceBuiltins(table);
   defineNumberBuiltins(table);
   table.values.emplace("int", mlir::Builder(context).getI64Type());

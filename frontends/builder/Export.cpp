@@ -1,5 +1,6 @@
 #include "frontends/builder/Export.h"
 
+#include "compiler/Analysis/Application.h"
 #include "compiler/Analysis/Loops.h"
 
 using llvm::formatv;
@@ -113,7 +114,8 @@ std::vector<int64_t> familyIndices(Builder &builder, const Value &values) {
 }
 
 Export::Export(Builder &builder, llvm::StringRef name, const std::optional<Member> &member)
-    : builder(builder), signature{.name = nameOf(name, member), .member = member} {
+    : encrypted(builder, *this), builder(builder),
+      signature{.name = nameOf(name, member), .member = member} {
   if (builder.isInExport()) builder.fail("an export cannot be defined inside another");
   if (builder.module.lookupSymbol(signature.name))
     builder.fail("there is already an export named '{0}'; rename one", signature.name);
@@ -128,12 +130,18 @@ Export::Export(Builder &builder, llvm::StringRef name, const std::optional<Membe
   builder.module.push_back(function);
   ir.setInsertionPointToEnd(function.addEntryBlock());
   builder.frames.emplace_back(&function.front());
+  builder.current = this;
 }
 
-Export::~Export() {
+void Export::leave() {
   builder.ir.clearInsertionPoint();
   builder.frames.clear();
   builder.bounds = {};
+  builder.current = nullptr;
+}
+
+Export::~Export() {
+  leave();
   if (finished) {
     eraseUnusedBodies(builder.module);
     return;
@@ -214,6 +222,17 @@ Value Export::unpack(const Value &type, Leaf *&next) {
 }
 
 Value Export::addArgument(llvm::StringRef name, const Value &type) {
+  const bool isInput = EncryptedExport::takes(type);
+  if (!signature.arguments.empty() && isInput != encrypted.isUsed())
+    builder.fail("a program over encrypted vectors takes nothing else; make the other arguments "
+                 "vectors too, or constants");
+  if (!isInput) return addPlainArgument(name, type);
+  if (signature.member || applicationOf(builder.module))
+    builder.fail("only one export may take encrypted vectors; give each program a file");
+  return encrypted.addInput(name, type);
+}
+
+Value Export::addPlainArgument(llvm::StringRef name, const Value &type) {
   std::vector<Leaf> leaves;
   collectLeaves(type, {.name = name.str()}, leaves);
   for (Leaf &leaf : leaves) {
@@ -232,6 +251,13 @@ Value Export::addArgument(llvm::StringRef name, const Value &type) {
 }
 
 void Export::declareResult(const Value &type) {
+  if (encrypted.isUsed())
+    signature.result = type;
+  else
+    declarePlainResult(type);
+}
+
+void Export::declarePlainResult(const Value &type) {
   std::vector<Leaf> leaves;
   collectLeaves(type, {}, leaves);
   for (const Leaf &leaf : leaves) {
@@ -325,7 +351,16 @@ std::vector<Export::Leaf> Export::namedResultLeaves(llvm::ArrayRef<std::string> 
 void Export::finish(const Value &result, llvm::ArrayRef<std::string> names) {
   if (result.isNone())
     builder.fail("'{0}' returns nothing; end it with 'return'", function.getSymName());
-  if (signature.result.isNone()) declareResult(inferType(result));
+  if (!encrypted.isUsed()) return finishPlain(result, names);
+  const auto [elements, type] = encrypted.close(result, signature.result);
+  declarePlainResult(type);
+  finishPlain(elements, {});
+  leave();
+  encrypted.addClient(signature.name, builder.module);
+}
+
+void Export::finishPlain(const Value &result, llvm::ArrayRef<std::string> names) {
+  if (signature.result.isNone()) declarePlainResult(inferType(result));
   std::vector<Leaf> leaves = namedResultLeaves(names);
   Leaf *next = leaves.data();
   pack(signature.result, result, "result", next);

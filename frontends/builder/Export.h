@@ -5,7 +5,7 @@
 // leaf lies inside any.
 #pragma once
 
-#include "frontends/builder/Builder.h"
+#include "frontends/builder/Encrypted.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/StringSet.h"
@@ -32,6 +32,8 @@ public:
 
   /// Appends an argument, and returns it as the body sees it: arrays are lists.
   Value addArgument(llvm::StringRef name, const Value &type);
+  /// The same for a type that is no encrypted vector.
+  Value addPlainArgument(llvm::StringRef name, const Value &type);
 
   /// Fails unless results can have this type. Without it, `finish` infers the type.
   void declareResult(const Value &type);
@@ -40,9 +42,14 @@ public:
   /// they clash. Run-time values of this export are invalid afterwards.
   void finish(const Value &result, llvm::ArrayRef<std::string> names = {});
 
+  EncryptedExport encrypted;
+
 private:
   struct Leaf;
 
+  void finishPlain(const Value &result, llvm::ArrayRef<std::string> names);
+  void declarePlainResult(const Value &type);
+  void leave();
   void collectLeaves(const Value &type, Leaf leaf, std::vector<Leaf> &leaves) const;
   std::vector<Leaf> resultLeaves(llvm::ArrayRef<std::string> names) const;
   std::vector<Leaf> namedResultLeaves(llvm::ArrayRef<std::string> preferred) const;

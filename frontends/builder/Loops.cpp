@@ -80,6 +80,11 @@ std::vector<Group> groupLeaves(ArrayRef<Leaf> leaves, size_t mostApart) {
   return groups;
 }
 
+/// An encrypted vector changes its level from step to step, so loops among them are unrolled.
+bool staysLoop(const Builder &builder, ArrayRef<Value> steps) {
+  return builder.isInExport() && !builder.encryptedExport() && !steps.empty();
+}
+
 } // namespace
 
 /// Builds one `poly.loop`: first its operands, then its body, then its results.
@@ -353,7 +358,7 @@ private:
 Value map(Builder &builder, ArrayRef<Value> arguments) {
   if (arguments.size() < 2) builder.fail("map takes a function and at least one array");
   const std::vector<Value> steps = builder.zip("map", arguments.drop_front());
-  if (builder.isInExport() && !steps.empty()) return Loop(builder, steps).map(arguments[0]);
+  if (staysLoop(builder, steps)) return Loop(builder, steps).map(arguments[0]);
   std::vector<Value> items;
   items.reserve(steps.size());
   for (const Value &step : steps) items.push_back(call(builder, arguments[0], {*partsOf(step)}));
@@ -364,8 +369,7 @@ Value fold(Builder &builder, ArrayRef<Value> arguments) {
   if (arguments.size() < 3)
     builder.fail("fold takes a function, the first accumulator and at least one array");
   const std::vector<Value> steps = builder.zip("fold", arguments.drop_front(2));
-  if (builder.isInExport() && !steps.empty())
-    return Loop(builder, steps).fold(arguments[0], arguments[1]);
+  if (staysLoop(builder, steps)) return Loop(builder, steps).fold(arguments[0], arguments[1]);
   Value accumulator = arguments[1];
   for (const Value &step : steps) {
     std::vector<Value> passed = *partsOf(step);

@@ -2,6 +2,8 @@
 
 #include "frontends/builder/Operators.h"
 
+#include "frontends/builder/Encrypted.h"
+
 #include <cmath>
 
 namespace hec::builder {
@@ -21,7 +23,7 @@ namespace {
 }
 
 void checkKnown(Builder &builder, const Value &value) {
-  if (value.as<mlir::Value>())
+  if (value.as<mlir::Value>() || isEncrypted(value))
     builder.fail(
         "conditions and comparisons are decided at compile time, when {0} has no value yet",
         describe(value));
@@ -222,12 +224,13 @@ llvm::StringRef spell(Binary op) {
 Value apply(Builder &builder, Unary op, const Value &operand) {
   if (op == Unary::Not) return !isTrue(builder, operand);
   if (op == Unary::Invert) return BigInt(~builder.integer(operand, "the operand of '~'"));
-  if (!operand.asNumber() && !operand.asPolynomial())
+  if (!operand.asNumber() && !operand.asPolynomial() && !isEncrypted(operand))
     builder.fail("a sign applies to numbers and polynomials, not to {0}", describe(operand));
   return apply(builder, Binary::Multiply, operand, BigInt(op == Unary::Minus ? -1 : 1));
 }
 
 Value apply(Builder &builder, Binary op, const Value &lhs, const Value &rhs) {
+  if (isEncrypted(lhs) || isEncrypted(rhs)) return applyEncrypted(builder, op, lhs, rhs);
   if (op >= Binary::Equal) return compare(builder, op, lhs, rhs);
   if (lhs.asPolynomial() || rhs.asPolynomial()) return onPolynomials(builder, op, lhs, rhs);
   Value result = onNumbers(builder, op, lhs, rhs);

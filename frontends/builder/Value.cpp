@@ -1,6 +1,6 @@
 #include "frontends/builder/Value.h"
 
-#include "frontends/builder/Builder.h"
+#include "frontends/builder/Encrypted.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -136,6 +136,8 @@ std::string describe(const Value &value) {
   if (const auto *sequence = value.as<Sequence>())
     return (sequence->isTuple ? "a tuple of " : "a list of ") +
            counted(sequence->items.size(), "item");
+  if (isEncrypted(value)) return "an encrypted vector";
+  if (isEncryptedType(value)) return "the type of an encrypted vector";
   if (const auto *record = value.as<Record>()) return "a " + record->kind->name + " record";
   if (value.isNone()) return "nothing (a function that ended with no return)";
   const char *kind = value.as<bool>()          ? "the truth value "

@@ -21,7 +21,13 @@ struct Evaluator::Visitor {
     for (const Scope *owner = scope.get(); owner; owner = owner->parent.get())
       if (auto found = owner->variables.find(node.name); found != owner->variables.end())
         return found->second;
+    // Every file sees the names of this module, which is loaded only for a file that needs it.
+    const Value vectors = builder.library("encrypted");
+    const auto &members = vectors.as<builder::Module>()->members;
+    if (auto found = members.find(node.name); found != members.end())
+      if (found->second.as<builder::Callable>()) return found->second;
     std::vector<llvm::StringRef> visible;
+    llvm::append_range(visible, llvm::make_first_range(members));
     for (const Scope *owner = scope.get(); owner; owner = owner->parent.get())
       llvm::append_range(visible, llvm::make_first_range(owner->variables));
     builder.fail("'{0}' is not defined{1}", node.name, builder::suggest(node.name, visible));

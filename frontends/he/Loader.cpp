@@ -54,6 +54,7 @@ struct Loader::DataReader : builder::Callable {
 Loader::Loader(builder::Builder &builder, llvm::SourceMgr &sources)
     : builder(builder), sources(sources), evaluator(builder) {
   evaluator.addBuiltin("load", std::make_shared<DataReader>(*this));
+  builder.library = [this](StringRef name) { return load((kStandardFolder + name + ".he").str()); };
 }
 
 std::unique_ptr<llvm::MemoryBuffer> Loader::read(StringRef path) const {

@@ -132,8 +132,12 @@ statement::Node Parser::parseStatement() {
     expect("in", "after the loop's variable");
     return statement::For{std::move(pattern), parseExpressions(), parseBlock()};
   }
-  if (accept("require"))
-    return statement::Require{parseExpression(), accept(",") ? parseExpression() : nullptr};
+  if (accept("require")) {
+    ExpressionPtr condition = parseExpression();
+    if (!accept(",")) return statement::Require{std::move(condition), nullptr};
+    skipNewlines();
+    return statement::Require{std::move(condition), parseExpression()};
+  }
   return parseAssignmentOrCall();
 }
 

@@ -146,14 +146,14 @@ static size_t chunk_of(const hec_context *context, const batch *call) {
   return context->device && !needs_slots ? context->device->most_items : context->slots;
 }
 
-static void wipe(hec_context *context, size_t items, size_t staged) {
+static void wipe(hec_context *context, const hec_function *function, size_t items, size_t staged) {
   const hec_device *device = context->device;
   if (device) {
     device->wipe(context, context->staging, staged);
     device->wipe(context, context->workspace, items * context->variant->workspace_bytes);
   } else {
     hec_wipe(context->staging, staged);
-    hec_wipe_scratch(context);
+    hec_wipe_scratch(context, function);
   }
 }
 
@@ -177,7 +177,7 @@ hec_status hec_call_batch(hec_context *context, size_t function, size_t count,
     if (staged > most_staged) most_staged = staged;
     call.function->run(context, context->arguments);
   }
-  if (call.function->secret) wipe(context, chunk, most_staged);
+  if (call.function->secret) wipe(context, call.function, chunk, most_staged);
   return hec_release(context);
 }
 
@@ -202,7 +202,7 @@ static hec_status fill_key(hec_context *context, const void *const *keys, hec_ke
   for (size_t i = 1; i < preparer->parameter_count; ++i)
     context->arguments[i] = (void *)keys[i - 1];
   preparer->run(context, context->arguments);
-  if (preparer->secret) wipe(context, 1, 0);
+  if (preparer->secret) wipe(context, preparer, 1, 0);
   // The key serves other contexts, whose work is not queued behind this.
   if (context->device) context->device->finish(context);
   return hec_release(context);

@@ -122,9 +122,9 @@ static void wipe_thread(void *data, size_t thread) {
   hec_wipe_stack();
 }
 
-void hec_wipe_scratch(hec_context *context) {
+void hec_wipe_scratch(hec_context *context, const hec_function *function) {
   bool everywhere = context->used_workers;
-  int64_t bytes = (int64_t)context->variant->workspace_bytes;
+  int64_t bytes = (int64_t)(context->variant->workspace_bytes - function->spare_bytes);
   hec_argument workspace[] = {{.pointer = context->workspace}, {.number = bytes}};
   share(context, wipe_blocks, (bytes + WIPED_BLOCK - 1) / WIPED_BLOCK, bytes / 8, workspace);
   if (everywhere)

@@ -35,6 +35,8 @@ typedef struct hec_function {
   const hec_parameter *parameters;
   // Whether scratch memory holds secrets after a call.
   bool secret;
+  // The end of the workspace that a call leaves alone, and that need not be wiped.
+  size_t spare_bytes;
 } hec_function;
 
 // One code path of a program.
@@ -53,6 +55,8 @@ typedef struct hec_variant {
   const char *const *kernel_names;
   // Null, or launches that complete the tables once they are where kernels reach them.
   void (*prepare_constants)(hec_context *context);
+  // Null, or what keys/application.h needs to know of a program over encrypted vectors.
+  const char *application;
 } hec_variant;
 
 typedef union hec_argument {

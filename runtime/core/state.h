@@ -63,6 +63,6 @@ static inline hec_status hec_release(hec_context *context) {
 }
 
 // Wipes the workspace, and the scratch and stack of each thread that may have run a kernel.
-void hec_wipe_scratch(hec_context *context);
+void hec_wipe_scratch(hec_context *context, const hec_function *function);
 
 #endif

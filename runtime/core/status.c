@@ -32,6 +32,15 @@ const char *hec_status_message(hec_status status) {
   case HEC_ERROR_HOST_MEMORY: return "a buffer is in the host's memory, not the GPU's";
   case HEC_ERROR_NO_MEMBER: return "the family of exports has no member with this index";
   case HEC_ERROR_FPGA: return "XRT could not load or run the design that HEC_XCLBIN names";
+  case HEC_ERROR_INSECURE: return "the parameters give less than 128-bit security";
+  case HEC_ERROR_FILE: return "a file cannot be read or written";
+  case HEC_ERROR_DAMAGED_FILE: return "a file is truncated, altered, or in an unknown format";
+  case HEC_ERROR_SECRET_KEY_EXISTS: return "a secret key is never overwritten";
+  case HEC_ERROR_MISMATCH: return "a key or ciphertext is of another kind, shape or parameters";
+  case HEC_ERROR_OTHER_SECRET: return "a key and a ciphertext belong to different secret keys";
+  case HEC_ERROR_MISSING_KEY: return "the program needs a key that it was not given";
+  case HEC_ERROR_NOISE: return "a ciphertext has too much noise";
+  case HEC_ERROR_STOPPED: return "the progress function stopped the work";
   case HEC_ERROR_CUDA: break;
   }
   return status >= HEC_ERROR_CUDA ? "a CUDA call failed; hec_cuda_message() names the cause"

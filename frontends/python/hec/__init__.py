@@ -13,8 +13,9 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _native, std
+from ._application import Application, Keys, application, load
 from ._encoding import decode, decode_integers, encode, encode_integers
-from ._errors import BuildError, CallError, CompileError, Error, FallbackWarning
+from ._errors import BuildError, CallError, CompileError, DataError, Error, FallbackWarning
 from ._family import Family, family
 from ._kernel import Kernel, kernel
 from ._language import (
@@ -33,28 +34,50 @@ from ._language import (
 )
 from ._library import Library, library
 from ._module import Module, compile
-from ._native import Poly, Ring, Sampler, Traced, targets
+from ._native import (
+    Ciphertext,
+    EvaluationKeys,
+    Poly,
+    PublicKey,
+    Ring,
+    Sampler,
+    SecretKey,
+    Traced,
+    targets,
+)
 from ._records import Record
 from ._types import Array, key, ntt, secret
+from ._vectors import BFV, CKKS, HEAAN, matvec, polynomial, rotate, sized, sum_slots
 
 __version__ = _native.version
 
 __all__ = [
+    "BFV",
+    "CKKS",
+    "HEAAN",
+    "Application",
     "Array",
     "BuildError",
     "CallError",
+    "Ciphertext",
     "CompileError",
+    "DataError",
     "Error",
+    "EvaluationKeys",
     "FallbackWarning",
     "Family",
     "Kernel",
+    "Keys",
     "Library",
     "Module",
     "Poly",
+    "PublicKey",
     "Record",
     "Ring",
     "Sampler",
+    "SecretKey",
     "Traced",
+    "application",
     "automorphism",
     "bound",
     "centered",
@@ -70,14 +93,20 @@ __all__ = [
     "kernel",
     "key",
     "library",
+    "load",
     "map",
+    "matvec",
     "ntt",
     "poly",
+    "polynomial",
     "primes",
+    "rotate",
     "round_div",
     "secret",
     "shift",
+    "sized",
     "std",
+    "sum_slots",
     "targets",
     "unsigned",
 ]

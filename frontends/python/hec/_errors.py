@@ -32,6 +32,12 @@ class CallError(Error):
     __module__ = "hec"
 
 
+class DataError(Error, ValueError):
+    """A key, ciphertext or number was refused: wrong, missing, damaged, insecure or too large."""
+
+    __module__ = "hec"
+
+
 class FallbackWarning(UserWarning):
     """A line has no word-level lowering, so it runs slowly on GMP."""
 

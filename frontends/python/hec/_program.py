@@ -49,11 +49,14 @@ class Source:
     origin: str
     ir: bytes = field(repr=False)
     signatures: list[Signature]
+    # Those of a program over encrypted vectors, in words; else empty.
+    parameters: str
 
     @classmethod
     def of(cls, name: str, origin: str, session: _native.Session) -> "Source":
         ir, signatures = session.finish()
-        return cls(name, origin, ir, [Signature(*each) for each in signatures])
+        parameters = session.description.partition("\n")[0].removeprefix("parameters ")
+        return cls(name, origin, ir, [Signature(*each) for each in signatures], parameters)
 
 
 def read_file(path: str | os.PathLike[str], params: Mapping[str, Any]) -> Source:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ._errors import CompileError
 from ._native import Ring, Traced
-from ._records import fields_of
+from ._records import Record, fields_of
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,8 @@ def resolve(annotation: Any, names: Mapping[str, Any]) -> Any:
         case Qualified(qualifier, inner):
             return Qualified(qualifier, resolve(inner, names))
         case RecordType():
+            return annotation
+        case Record() if type(annotation).__name__ == "EncryptedType":
             return annotation
         case _ if typing.get_origin(annotation) is typing.Annotated:
             return resolve(typing.get_args(annotation)[1], names)

@@ -1,4 +1,5 @@
 // The Python classes through which code reaches the builder.
+#include "compiler/Analysis/Application.h"
 #include "frontends/builder/Builtins.h"
 #include "frontends/python/native/Integers.h"
 #include "frontends/python/native/Poly.h"
@@ -40,7 +41,7 @@ void defineTraced(py::module_ &module) {
   type.attr("__array_ufunc__") = py::none();
   // Sets and dictionaries may hold polynomials, by identity. Looking up an int would be a branch.
   type.def("__hash__", [](py::handle self) {
-    if (!self.cast<const Traced &>().value.asPolynomial())
+    if (self.cast<const Traced &>().value.asRunTimeInt())
       (void)py::bool_(py::reinterpret_borrow<py::object>(self));
     return std::hash<PyObject *>()(self.ptr());
   });
@@ -173,7 +174,11 @@ void defineLanguage(py::module_ &module) {
       .def(py::init())
       .def("run_file", &Session::runFile)
       .def("trace", &Session::trace)
-      .def("finish", &Session::finish);
+      .def("finish", &Session::finish)
+      .def_property_readonly("description", [](Session &self) {
+        const mlir::StringAttr description = applicationOf(*self.module);
+        return description ? description.str() : "";
+      });
 
   module.def("call_builtin", callBuiltin);
   module.def("builtin_names", [] {

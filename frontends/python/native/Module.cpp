@@ -1,4 +1,5 @@
 // `hec._native`.
+#include "frontends/python/native/Application.h"
 #include "frontends/python/native/Encoder.h"
 #include "frontends/python/native/Function.h"
 #include "frontends/python/native/Poly.h"
@@ -15,4 +16,5 @@ PYBIND11_MODULE(_native, module) {
   defineEncoder(module);
   defineProgram(module);
   defineFunction(module);
+  defineApplication(module);
 }

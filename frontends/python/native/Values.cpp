@@ -120,6 +120,8 @@ Value Session::objectFromPython(py::handle object) {
     return callback;
   }
   if (py::hasattr(object, "as_integer_ratio")) {
+    if (PyFloat_Check(object.ptr()) && !std::isfinite(object.cast<double>()))
+      builder.fail("a constant is NaN or infinite");
     py::tuple ratio = object.attr("as_integer_ratio")();
     return builder::Real(builder::Rational(toBigInt(ratio[0]), toBigInt(ratio[1])));
   }
@@ -132,7 +134,8 @@ py::object Session::toPython(const Value &value, bool asType) {
     for (const Value &item : values) items.append(toPython(item, asType));
     return items;
   };
-  if (value.as<mlir::Value>()) return py::cast(Traced{value, scope, describe(value)});
+  if (value.as<mlir::Value>() || isEncrypted(value))
+    return py::cast(Traced{value, scope, describe(value)});
   if (const auto *truth = value.as<bool>()) return py::bool_(*truth);
   if (const auto *integer = value.as<BigInt>()) return makeInteger(*integer);
   if (const auto *real = value.as<builder::Real>())

@@ -21,17 +21,25 @@ std::string describeTargets() {
 struct Options {
   cl::OptionCategory own{"Options"};
   cl::SubCommand compile{"compile", "Write a folder of C or CUDA that builds on its own"};
-  cl::SubCommand run{"run", "Build a program and run it once"};
+  cl::SubCommand run{"run",
+                     "Run a program on ciphertexts, or each export on given or random words"};
+  cl::SubCommand keygen{"keygen", "Make the keys that a program over encrypted vectors needs"};
+  cl::SubCommand encrypt{"encrypt", "Encrypt a CSV or .npy file"};
+  cl::SubCommand decrypt{"decrypt", "Decrypt a ciphertext into CSV or .npy"};
   cl::SubCommand bench{"bench", "Time each function and each kernel"};
   cl::SubCommand explain{"explain", "Show each kernel's choices, operations and memory traffic"};
   cl::SubCommand tune{"tune", "Time schedules, and save the fastest"};
   cl::SubCommand primes{"primes", "List the NTT primes of a degree and a length"};
-  cl::SubCommandGroup all{&compile, &run, &bench, &explain, &tune}, running{&run, &bench, &tune},
-      selecting{&run, &bench, &explain, &tune}, writing{&compile, &run, &tune},
+  cl::SubCommandGroup all{&compile, &run, &bench, &explain, &tune, &keygen, &encrypt, &decrypt},
+      running{&run, &bench, &tune, &keygen, &encrypt, &decrypt}, filling{&run, &bench, &tune},
+      reading{&run, &bench, &tune, &encrypt}, seeding{&run, &bench, &tune, &keygen, &encrypt},
+      keyed{&run, &keygen, &encrypt, &decrypt}, selecting{&run, &bench, &explain, &tune},
+      writing{&compile, &run, &tune, &keygen, &encrypt, &decrypt},
       reporting{&bench, &explain, &tune};
   std::string targetHelp = describeTargets();
 
-  cl::list<std::string> files{cl::Positional, cl::desc("prog.he"), cl::sub(all), cl::cat(own)};
+  cl::list<std::string> files{cl::Positional, cl::desc("prog.he [data]"), cl::sub(all),
+                              cl::cat(own)};
   cl::opt<std::string> target{"target",
                               cl::desc(targetHelp),
                               cl::value_desc("name"),
@@ -59,7 +67,7 @@ struct Options {
                             cl::init("64"),
                             cl::sub(all),
                             cl::cat(own)};
-  cl::opt<std::string> output{"output", cl::desc("The folder to write; for tune, the file"),
+  cl::opt<std::string> output{"output", cl::desc("The folder or file to write"),
                               cl::value_desc("path"), cl::sub(writing), cl::cat(own)};
   cl::alias shortOutput{"o", cl::aliasopt(output), cl::desc("The same as --output"), cl::NotHidden};
   cl::opt<std::string> emit{"emit", cl::desc("Print the IR of a stage, and write no folder"),
@@ -72,16 +80,25 @@ struct Options {
                                   cl::value_desc("name"),
                                   cl::sub(selecting),
                                   cl::cat(own)};
-  cl::list<std::string> inputs{"input", cl::desc("Read an argument as raw boundary words"),
-                               cl::value_desc("name=file"), cl::sub(running), cl::cat(own)};
+  cl::list<std::string> inputs{"input", cl::desc("Read an argument from a file"),
+                               cl::value_desc("name=file"), cl::sub(reading), cl::cat(own)};
   cl::opt<std::string> fill{"fill",
                             cl::desc("The other arguments; max makes coefficients q - 1"),
                             cl::value_desc("random|max|zero"),
                             cl::init("random"),
-                            cl::sub(running),
+                            cl::sub(filling),
                             cl::cat(own)};
-  cl::opt<uint64_t> seed{"seed", cl::desc("The seed of random arguments (default 0)"),
-                         cl::value_desc("number"), cl::sub(running), cl::cat(own)};
+  cl::opt<uint64_t> seed{"seed", cl::desc("For tests: fix all that is drawn at random"),
+                         cl::value_desc("number"), cl::sub(seeding), cl::cat(own)};
+  cl::opt<std::string> key{"key", cl::desc("The key; for keygen, a secret key to keep using"),
+                           cl::value_desc("file"), cl::sub(keyed), cl::cat(own)};
+  cl::opt<bool> insecure{"insecure", cl::desc("Allow parameters under 128-bit security"),
+                         cl::sub(keygen), cl::cat(own)};
+  cl::opt<std::string> decimal{"decimal",
+                               cl::desc("The decimal mark of a CSV file that leaves it open"),
+                               cl::value_desc("point|comma"), cl::sub(encrypt), cl::cat(own)};
+  cl::opt<int> flood{"flood", cl::desc("For reals that others will see: add noise of 2^-bits"),
+                     cl::value_desc("bits"), cl::sub(decrypt), cl::cat(own)};
   cl::opt<unsigned> threads{"threads", cl::desc("Threads (default HEC_NUM_THREADS, or all CPUs)"),
                             cl::value_desc("count"), cl::sub(running), cl::cat(own)};
   cl::opt<bool> emulate{"emulate", cl::desc("Run vector or CUDA code on any CPU, slowly"),
@@ -178,7 +195,8 @@ Error readCompileOptions(const Options &given, Request &request) {
   if (Error error = std::move(narrow).moveInto(request.narrow)) return error;
   request.output = given.output;
   if (given.output.getNumOccurrences() && request.output.empty())
-    return makeError("the name of the output {0} is empty", given.tune ? "file" : "folder");
+    return makeError("the name of the output {0} is empty",
+                     given.tune || given.encrypt || given.decrypt ? "file" : "folder");
   if (given.emit.getNumOccurrences()) {
     if (!request.output.empty())
       return makeError("--emit prints to standard output and writes no folder, so leave out -o");
@@ -253,6 +271,18 @@ Error readRunOptions(const Options &given, Request &request) {
   });
 }
 
+Error readKeyOptions(const Options &given, Request &request) {
+  append_range(request.data, drop_begin(given.files));
+  request.key = given.key;
+  request.insecure = given.insecure;
+  if (given.seed.getNumOccurrences()) request.fixedSeed = given.seed;
+  if (given.flood.getNumOccurrences()) request.flood = given.flood;
+  if (!given.decimal.getNumOccurrences()) return Error::success();
+  return choose<DecimalMark>("decimal", given.decimal,
+                             {{"point", DecimalMark::Point}, {"comma", DecimalMark::Comma}})
+      .moveInto(request.decimalMark);
+}
+
 Error readPrimeQuery(const Options &given, PrimeQuery &query) {
   constexpr uint64_t kLargestDegree = 1 << 17;
   if (!given.degree.getNumOccurrences() || !given.bits.getNumOccurrences())
@@ -293,18 +323,23 @@ Expected<Request> Request::parse(int argc, const char *const *argv) {
   }
   if (given.compile) request.action = onProgram<compileProgram>;
   if (given.run) request.action = onProgram<runProgram>;
+  if (given.keygen) request.action = onProgram<generateKeys>;
+  if (given.encrypt) request.action = onProgram<encryptFile>;
+  if (given.decrypt) request.action = onProgram<decryptFile>;
   if (given.bench) request.action = onProgram<benchProgram>;
   if (given.explain) request.action = explainProgram;
   if (given.tune) request.action = onProgram<tuneProgram>;
   if (!request.action)
-    return makeError(
-        "name a command: compile, run, bench, explain, tune or primes; see 'hec --help'");
-  if (given.files.size() != 1)
+    return makeError("name a command: compile, run, keygen, encrypt, decrypt, bench, explain, tune "
+                     "or primes; see 'hec --help'");
+  const bool takesData = given.encrypt || given.decrypt || given.run;
+  if (given.files.empty() || (given.files.size() > 1 && !takesData))
     return makeError("name one .he file, as in 'hec {0} prog.he'", argv[1]);
   request.file = given.files.front();
   request.commandLine = quoteCommand(ArrayRef(argv, argc).drop_front());
   if (Error error = readCompileOptions(given, request)) return error;
   if (Error error = readRunOptions(given, request)) return error;
+  if (Error error = readKeyOptions(given, request)) return error;
   if (Error error = readSweep(given, request)) return error;
   if (!request.options.target->isHls()) return request;
   if (given.bench)

@@ -3,6 +3,7 @@
 
 #include "compiler/Driver/ScheduleFile.h"
 #include "compiler/Driver/Target.h"
+#include "tools/hec/Command/NumberFiles.h"
 
 #include <map>
 
@@ -42,6 +43,14 @@ struct Request {
   bool inPlace = false, synthesize = false;
   double seconds = 0, budget = 0;
 
+  /// For a program over encrypted vectors: the files after its own, and that of the key.
+  std::vector<std::string> data;
+  std::string key;
+  bool insecure = false;
+  std::optional<uint64_t> fixedSeed;
+  std::optional<int> flood;
+  DecimalMark decimalMark = DecimalMark::Unknown;
+
   /// For each point of a sweep, more overrides.
   std::vector<std::vector<std::string>> sweep;
   /// An SVG file; empty if none is given.
@@ -62,6 +71,10 @@ llvm::Error explainProgram(const Request &request);
 llvm::Error listPrimes(const Request &request);
 llvm::Error compileProgram(mlir::ModuleOp program, const Request &request);
 llvm::Error runProgram(mlir::ModuleOp program, const Request &request);
+llvm::Error generateKeys(mlir::ModuleOp program, const Request &request);
+llvm::Error encryptFile(mlir::ModuleOp program, const Request &request);
+llvm::Error runOnCiphertexts(mlir::ModuleOp program, const Request &request);
+llvm::Error decryptFile(mlir::ModuleOp program, const Request &request);
 llvm::Error tuneProgram(mlir::ModuleOp program, const Request &request);
 llvm::Error benchProgram(mlir::ModuleOp program, const Request &request);
 

@@ -1,4 +1,5 @@
 // `hec run`.
+#include "compiler/Analysis/Application.h"
 #include "compiler/Driver/Support.h"
 #include "tools/hec/Command/Hls.h"
 #include "tools/hec/Command/Results.h"
@@ -67,6 +68,11 @@ Error save(const Function &function, const Results &results, StringRef folder) {
 } // namespace
 
 Error runProgram(mlir::ModuleOp program, const Request &request) {
+  if (!request.data.empty() && !applicationOf(program))
+    return makeError("name one .he file, as in 'hec run prog.he'");
+  if (!request.key.empty() || !request.data.empty() ||
+      (applicationOf(program) && !request.check && request.functions.empty()))
+    return runOnCiphertexts(program, request);
   Expected<Workload> workload = Workload::create(program, request);
   if (!workload) return workload.takeError();
   Expected<Context> context = start(program, request.options, request);
