@@ -37,7 +37,7 @@ def choices(bits):
 
 @hec.application
 def look_up(index: hec.Array(Bit, LOW + HIGH)):
-    # A bit plus a slot's bit, less 1, is 0 if they differ. Else it is 1 or -1, as the slot's bit is.
+    # A bit plus a slot's bit, less 1, is 0 if they differ, and else a sign that the pages undo.
     slots = bits_of(range(2**LOW), LOW)
     matches = [bit + (column - 1) for bit, column in zip(index[:LOW], slots.T, strict=True)]
     pages = table.reshape(2**HIGH, -1) * (2 * slots - 1).prod(axis=1)

@@ -55,7 +55,11 @@ def build_app(folder, name, main, *options):
     return cmake_build(folder, folder / "build", *options, env={"CUDACXX": NVCC})
 
 
-@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.he")), ids=lambda path: path.stem)
+# The kernels of encrypted.he are those of ckks.he.
+KERNELS = sorted(path for path in EXAMPLES.glob("*.he") if path.stem != "encrypted")
+
+
+@pytest.mark.parametrize("example", KERNELS, ids=lambda path: path.stem)
 def test_nvcc_builds_without_local_memory(example, tmp_path):
     name, folder = example.stem, tmp_path / "with space"
     hec("compile", example, "--target=cuda", "-o", folder / name)

@@ -50,12 +50,12 @@ static const hec_parameter TWO_RESULTS[] = {{HEC_RESULT, BYTES, 0, 0, false},
 static const hec_parameter KEYED[] = {{HEC_RESULT, BYTES, 0, 0, false},
                                       {HEC_OPERAND, BYTES, 1, 0, false},
                                       {HEC_PREPARED_KEY, BYTES, 0, 1, false}};
-static const hec_function FUNCTIONS[] = {{"reverse", reverse, 2, UNARY, false},
-                                         {"split", split, 3, TWO_RESULTS, false},
-                                         {"add_key", add_key, 3, KEYED, false},
-                                         {"checked", checked, 2, UNARY, false}};
-static const hec_function PREPARERS[] = {{"other", checked, 2, UNARY, false},
-                                         {"key", reverse, 2, UNARY, true}};
+static const hec_function FUNCTIONS[] = {{"reverse", reverse, 2, UNARY, false, 0},
+                                         {"split", split, 3, TWO_RESULTS, false, 0},
+                                         {"add_key", add_key, 3, KEYED, false, 0},
+                                         {"checked", checked, 2, UNARY, false, 0}};
+static const hec_function PREPARERS[] = {{"other", checked, 2, UNARY, false, 0},
+                                         {"key", reverse, 2, UNARY, true, 0}};
 static const hec_variant VARIANT = {.function_count = COUNT(FUNCTIONS),
                                     .functions = FUNCTIONS,
                                     .preparer_count = COUNT(PREPARERS),

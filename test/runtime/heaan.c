@@ -57,11 +57,12 @@ static const hec_parameter ENCRYPT[] = {OUT(NARROW), OUT(NARROW), IN(NARROW), IN
 static const hec_parameter ENCRYPT32[] = {OUT(NARROW), OUT(NARROW), IN(NARROW), IN32(SMALL),
                                           IN32(SMALL), IN32(SMALL), KEY(0),     KEY(1)};
 static const hec_parameter PREPARE[] = {OUT(NARROW), IN(NARROW)};
-static const hec_function FUNCTIONS[] = {{"encrypt", encrypt, COUNT(ENCRYPT), ENCRYPT, true},
-                                         {"keygen", keygen, COUNT(KEYGEN), KEYGEN, true},
-                                         {"encrypt32", encrypt, COUNT(ENCRYPT32), ENCRYPT32, true}};
-static const hec_function PREPARERS[] = {{"a", prepare, 2, PREPARE, false},
-                                         {"b", prepare, 2, PREPARE, false}};
+static const hec_function FUNCTIONS[] = {
+    {"encrypt", encrypt, COUNT(ENCRYPT), ENCRYPT, true, 0},
+    {"keygen", keygen, COUNT(KEYGEN), KEYGEN, true, 0},
+    {"encrypt32", encrypt, COUNT(ENCRYPT32), ENCRYPT32, true, 0}};
+static const hec_function PREPARERS[] = {{"a", prepare, 2, PREPARE, false, 0},
+                                         {"b", prepare, 2, PREPARE, false, 0}};
 static const hec_variant VARIANT = {.function_count = COUNT(FUNCTIONS),
                                     .functions = FUNCTIONS,
                                     .preparer_count = 2,

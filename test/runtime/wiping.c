@@ -46,16 +46,19 @@ __attribute__((no_sanitize("address", "thread"))) static size_t marks_left(hec_c
 int main(void) {
   const hec_parameter parameters[] = {{HEC_RESULT, 16, false, 0, false},
                                       {HEC_OPERAND, 16, false, 0, false}};
-  const hec_function functions[] = {{"open", leak, 2, parameters, false},
-                                    {"secret", leak, 2, parameters, true}};
+  const hec_function functions[] = {{"open", leak, 2, parameters, false, 0},
+                                    {"secret", leak, 2, parameters, true, 0},
+                                    {"modest", leak, 2, parameters, true, sizeof(uint64_t)}};
   const hec_variant variant = {.workspace_bytes = WORKSPACE_WORDS * sizeof(uint64_t),
                                .local_bytes = LOCAL_WORDS * sizeof(uint64_t),
-                               .function_count = 2,
+                               .function_count = 3,
                                .functions = functions};
   hec_context *context = NULL;
   pthread_barrier_init(&barrier, NULL, THREADS);
   EXPECT_OK(hec_context_create(&variant, THREADS, &context));
   EXPECT(marks_left(context, 0) == COUNT(marks));
   EXPECT(marks_left(context, 1) == 0);
+  // Only the end of the workspace, which this one claims not to use, is spared.
+  EXPECT(marks_left(context, 2) == 1);
   hec_context_destroy(context);
 }

@@ -89,7 +89,7 @@ class Application(Compiled):
         if np.iscomplexobj(values):
             raise TypeError("encrypted vectors hold real numbers, not complex ones")
         # Masked numbers are missing, and so are refused.
-        numbers = np.ma.asarray(values, dtype=float).filled(np.nan)
+        numbers: Any = np.ma.asarray(values, dtype=float).filled(np.nan)
         with self._turn() as native:
             return native.encrypt(key, numbers, argument, seed)
 

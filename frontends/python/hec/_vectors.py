@@ -77,4 +77,4 @@ def _times_matrix(x: Traced, other: Any) -> Any:
 
 
 Traced.__rmatmul__ = _matrix_times  # type: ignore[attr-defined]
-Traced.__matmul__ = _times_matrix  # type: ignore[attr-defined]
+Traced.__matmul__ = _times_matrix  # type: ignore[operator]

@@ -64,10 +64,10 @@ static const hec_parameter REVERSE[] = {
     {HEC_RESULT, BYTES}, {HEC_OPERAND, BYTES}, {HEC_PREPARED_KEY}};
 static const hec_parameter PAIR[] = {
     {HEC_RESULT, 2 * BYTES}, {HEC_OPERAND, BYTES}, {HEC_PREPARED_KEY}};
-static const hec_function FUNCTIONS[] = {{"reverse", run_reverse, 3, REVERSE, false},
-                                         {"secret_reverse", run_reverse, 3, REVERSE, true},
-                                         {"pair", run_pair, 3, PAIR, false}};
-static const hec_function PREPARER = {"key", run_prepare, 2, REVERSE, true};
+static const hec_function FUNCTIONS[] = {{"reverse", run_reverse, 3, REVERSE, false, 0},
+                                         {"secret_reverse", run_reverse, 3, REVERSE, true, 0},
+                                         {"pair", run_pair, 3, PAIR, false, 0}};
+static const hec_function PREPARER = {"key", run_prepare, 2, REVERSE, true, 0};
 static const char *const KERNELS[] = {"turn", "add"};
 
 extern "C" const hec_variant REVERSALS = {.name = "cuda",

@@ -96,11 +96,16 @@ bool isLabel(StringRef cell) {
       (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?') || lower == "#n/a")))
     return false;
   const StringRef start = cell.take_until(isDigit);
-  return any_of(start, isAlpha) || (start == cell && cell != "-");
+  return any_of(start, isAlpha) || (start == cell && !cell.empty() && cell != "-");
 }
 
+/// An empty line, a comment, or words with no number among them.
 bool isHeading(const Row &row) {
-  return all_of(row.cells, isLabel) || (!row.cells.empty() && row.cells.front().starts_with("# "));
+  if (row.cells.empty() || row.cells.front().split(' ').first == "#") return true;
+  auto isNumber = [](StringRef cell) {
+    return parseNumber(cell, DecimalMark::Point) || parseNumber(cell, DecimalMark::Comma);
+  };
+  return any_of(row.cells, isLabel) && none_of(row.cells, isNumber);
 }
 
 /// pandas names columns 0, 1, 2 and so on, and writes every real with a fraction.
