@@ -35,6 +35,7 @@ def test_help_and_version():
         "o",
         "output",
         "schedule",
+        "schedule-file",
         "target",
         "word",
     }

@@ -26,6 +26,13 @@ class Result:
     workspace_bytes: int | None = None
     workspace_limit_bytes: int | None = None
 
+    def rated(self) -> "Result":
+        timed = [name for name in self.ms if name != "hec"]
+        if timed and "hec" in self.ms:
+            self.fastest_peer = min(timed, key=lambda name: self.ms[name])
+            self.ratio = self.ms[self.fastest_peer] / self.ms["hec"]
+        return self
+
 
 def build_peers(names: Iterable[str]) -> tuple[dict[str, Path], dict[str, str]]:
     """The programs of those that build, and the reasons for the others."""
@@ -72,11 +79,7 @@ def measure(case: Case, peers: dict[str, Path], options: list[str]) -> Result:
                 result.ms[name] = min(time(name), result.ms.get(name, math.inf))
             except CommandError as error:
                 result.failures[name] = str(error)
-    timed = [name for name in rivals if name in result.ms]
-    if timed and "hec" in result.ms:
-        result.fastest_peer = min(timed, key=lambda name: result.ms[name])
-        result.ratio = result.ms[result.fastest_peer] / result.ms["hec"]
-    return result
+    return result.rated()
 
 
 def verdict(met: bool) -> str:
@@ -111,6 +114,14 @@ def print_text(results: list[Result], missing: dict[str, str]) -> None:
             print(f"\n{name} failed on {each.case}: {reason}")
 
 
+def report(results: list[Result], missing: dict[str, str], as_json: bool) -> None:
+    if as_json:
+        machine = {"cpu": cpu_field("model name"), "missing_peers": missing}
+        print(json.dumps(machine | {"cases": [asdict(each) for each in results]}, indent=2))
+    else:
+        print_text(results, missing)
+
+
 def compare(cases: list[Case], allowed: list[str], options: list[str], as_json: bool) -> bool:
     """Returns whether hec ran every case. `options` go to `hec bench`."""
     needed = [name for name in PEERS if any(name in case.peers for case in cases)]
@@ -124,9 +135,5 @@ def compare(cases: list[Case], allowed: list[str], options: list[str], as_json: 
     for index, case in enumerate(cases, 1):
         note(f"[{index}/{len(cases)}] {case.name}")
         results.append(measure(case, peers, options))
-    if as_json:
-        report = {"cpu": cpu_field("model name"), "missing_peers": missing}
-        print(json.dumps(report | {"cases": [asdict(each) for each in results]}, indent=2))
-    else:
-        print_text(results, missing)
+    report(results, missing, as_json)
     return all("hec" not in each.failures for each in results)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import std
 from ._kernel import Kernel, kernel
 from ._native import Encoder, Poly, Ring, Traced
-from ._types import secret
+from ._types import ntt, secret
 
 _encoder = functools.lru_cache(maxsize=8)(Encoder)
 
@@ -22,24 +22,29 @@ def _is_power_of_two(ring: Ring) -> bool:
 
 
 @functools.lru_cache(maxsize=64)
-def _from_encoded(ring: Ring) -> tuple[Ring, Kernel]:
-    """The widest ring of the encoder that fits `ring`, and the way from there."""
+def _from_encoded(encoded: Ring, ring: Ring, in_ntt: bool) -> Kernel:
+    def from_encoded(plaintext: Traced) -> Any:
+        return std.ckks.from_encoded(ring, plaintext)
 
-    def from_encoded(encoded: Traced) -> Any:
-        return std.ckks.from_encoded(ring, encoded)
-
-    encoded = Ring(ring.degree, 2 ** (ring.modulus.bit_length() - 1))
-    from_encoded.__annotations__ = {"encoded": secret(encoded)}
-    return encoded, kernel(from_encoded)
+    result = ntt(ring) if in_ntt else ring
+    from_encoded.__annotations__ = {"plaintext": secret(encoded), "return": result}
+    return kernel(from_encoded)
 
 
 @functools.lru_cache(maxsize=64)
-def _to_encoded(ring: Ring) -> Kernel:
+def _to_encoded(ring: Ring, in_ntt: bool) -> Kernel:
     def to_encoded(plaintext: Traced) -> Any:
         return std.ckks.to_encoded(plaintext)
 
-    to_encoded.__annotations__ = {"plaintext": secret(ring)}
+    to_encoded.__annotations__ = {"plaintext": secret(ntt(ring) if in_ntt else ring)}
     return kernel(to_encoded)
+
+
+@functools.lru_cache(maxsize=64)
+def _encoded_rings(ring: Ring) -> list[Ring]:
+    """That of one word, which is quickest, and the widest that fits `ring`."""
+    widest = ring.modulus.bit_length() - 1
+    return [Ring(ring.degree, 2**bits) for bits in (min(64, widest), widest)]
 
 
 def _check_type(value: object, expected: type, role: str) -> None:
@@ -60,15 +65,20 @@ def _checked_scale(scale: SupportsFloat) -> float:
     return float(scale)
 
 
-def encode(values: ArrayLike, ring: Ring, scale: SupportsFloat) -> Poly:
+def encode(values: ArrayLike, ring: Ring, scale: SupportsFloat, *, ntt: bool = False) -> Poly:
     """The CKKS plaintext in `ring` whose first slots are `values`. It has N / 2 complex slots."""
     _check_type(ring, Ring, "the ring")
     slots = np.asarray(values, dtype=np.complex128)
     _check_slots(slots, ring.degree // 2)
-    if _is_power_of_two(ring):
+    if _is_power_of_two(ring) and not ntt:
         return _encoder(ring.degree).encode(slots, ring, _checked_scale(scale))
-    encoded, convert = _from_encoded(ring)
-    plaintext: Poly = convert(encode(slots, encoded, scale))
+    narrow, wide = _encoded_rings(ring)
+    try:
+        encoded = encode(slots, narrow, scale)
+    except ValueError:
+        encoded = None
+    encoded = encode(slots, wide, scale) if encoded is None else encoded
+    plaintext: Poly = _from_encoded(encoded.ring, ring, ntt)(encoded)
     return plaintext
 
 
@@ -76,7 +86,7 @@ def decode(plaintext: Poly, scale: SupportsFloat) -> NDArray[np.complex128]:
     """The N / 2 complex slots of a CKKS plaintext."""
     _check_type(plaintext, Poly, "the plaintext")
     ring = plaintext.ring
-    encoded = plaintext if _is_power_of_two(ring) else _to_encoded(ring)(plaintext)
+    encoded = plaintext if _is_power_of_two(ring) else _to_encoded(ring, plaintext.ntt)(plaintext)
     return _encoder(ring.degree).decode(encoded, _checked_scale(scale))
 
 

@@ -34,12 +34,20 @@ def HEAAN(
     return std.encrypted.HEAAN(depth, slots, precision, max_value, degree)
 
 
-def BFV(depth: int, slots: int, precision: int = 20, modulus: int = 0, degree: int = 0) -> Any:
+def BFV(
+    depth: int,
+    slots: int,
+    precision: int = 20,
+    modulus: int = 0,
+    degree: int = 0,
+    bits: Sequence[int] = (),
+    special: Sequence[int] = (),
+) -> Any:
     """The type of a vector of `slots` integers, which are exact up to 2^precision in magnitude.
 
     Arithmetic is modulo a prime above twice that, or else modulo `modulus`.
     """
-    return std.encrypted.BFV(depth, slots, precision, modulus, degree)
+    return std.encrypted.BFV(depth, slots, precision, modulus, degree, [*bits], [*special])
 
 
 def sized(type: Any, size: int) -> Any:

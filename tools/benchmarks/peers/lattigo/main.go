@@ -45,12 +45,18 @@ func leastTime(seconds float64, call func()) float64 {
 }
 
 func main() {
+	primes := parsePrimes(os.Args[3])
 	params := must(ckks.NewParametersFromLiteral(ckks.ParametersLiteral{
 		LogN:            bits.TrailingZeros(uint(must(strconv.Atoi(os.Args[2])))),
-		Q:               parsePrimes(os.Args[3]),
+		Q:               primes,
 		P:               parsePrimes(os.Args[4]),
-		LogDefaultScale: 40,
+		LogDefaultScale: bits.Len64(primes[len(primes)-1]),
 	}))
+	seconds := must(strconv.ParseFloat(os.Args[7], 64))
+	if os.Args[1] == "classify" {
+		fmt.Println(timeClassifier(params, os.Args[8], seconds))
+		return
+	}
 	generator := rlwe.NewKeyGenerator(params)
 	secret := generator.GenSecretKeyNew()
 	encryptor := rlwe.NewEncryptor(params, secret)
@@ -81,5 +87,5 @@ func main() {
 	default:
 		panic("no operation " + os.Args[1])
 	}
-	fmt.Println(leastTime(must(strconv.ParseFloat(os.Args[7], 64)), call))
+	fmt.Println(leastTime(seconds, call))
 }

@@ -158,6 +158,57 @@ double timeEvaluator(const Request &request, seal::scheme_type scheme, const std
   return leastTime(request, calls.at(name));
 }
 
+/// The keys are the secret and the public one, and those for a product and for one rotation.
+template <typename Encoder, typename Slot>
+double timeClient(const Request &request, seal::scheme_type scheme, const std::string &name) {
+  const seal::SEALContext context = makeContext(request, scheme);
+  seal::KeyGenerator keys(context);
+  seal::PublicKey publicKey;
+  keys.create_public_key(publicKey);
+  seal::Encryptor encryptor(context, publicKey);
+  seal::Decryptor decryptor(context, keys.secret_key());
+  Encoder encoder(context);
+  const Words words = randomRow(encoder.slot_count(), 3);
+  std::vector<Slot> values(words.begin(), words.end());
+  seal::Plaintext plain;
+  seal::Ciphertext ciphertext;
+  auto encode = [&] {
+    if constexpr (std::is_integral_v<Slot>)
+      encoder.encode(values, plain);
+    else
+      encoder.encode(values, 0x1p40, plain);
+  };
+  auto encrypt = [&] { encryptor.encrypt(plain, ciphertext); };
+  auto decrypt = [&] { decryptor.decrypt(ciphertext, plain); };
+  auto decode = [&] { encoder.decode(plain, values); };
+  encode();
+  encrypt();
+  seal::RelinKeys relinearization;
+  seal::GaloisKeys galois;
+  const std::map<std::string, std::function<void()>> calls = {
+      {"encode", encode},
+      {"decrypt", decrypt},
+      {"decode", decode},
+      {"encrypt", encrypt},
+      {"decrypt+decode", [&] { decrypt(), decode(); }},
+      {"keygen", [&] {
+         seal::KeyGenerator fresh(context);
+         fresh.create_public_key(publicKey);
+         fresh.create_relin_keys(relinearization);
+         fresh.create_galois_keys(std::vector{1}, galois);
+       }}};
+  return leastTime(request, calls.at(name));
+}
+
+double timeScheme(const Request &request, seal::scheme_type scheme, const std::string &name) {
+  const std::string prefix = "client_";
+  if (!name.starts_with(prefix)) return timeEvaluator(request, scheme, name);
+  return (scheme == seal::scheme_type::ckks
+              ? timeClient<seal::CKKSEncoder, double>
+              : timeClient<seal::BatchEncoder, int64_t>)(request, scheme,
+                                                         name.substr(prefix.size()));
+}
+
 } // namespace
 
 int main(int, char **argv) {
@@ -173,6 +224,6 @@ int main(int, char **argv) {
   const size_t cut = name.find('_');
   std::cout << (operations.contains(name)
                     ? operations.at(name)(request)
-                    : timeEvaluator(request, schemes.at(name.substr(0, cut)), name.substr(cut + 1)))
+                    : timeScheme(request, schemes.at(name.substr(0, cut)), name.substr(cut + 1)))
             << "\n";
 }
