@@ -15,7 +15,9 @@ namespace hec {
 
 namespace {
 
-void runInOrder(scf::ParallelOp parallel) {
+/// Returns the innermost of the loops that it makes, if any.
+scf::ForOp runInOrder(scf::ParallelOp parallel) {
+  scf::ForOp loop;
   OpBuilder builder(parallel);
   StringAttr over = parallel->getAttrOfType<StringAttr>(kernel::KernelDialect::kOver);
   Attribute role = parallel->getAttr(kernel::KernelDialect::kStepRole);
@@ -29,7 +31,7 @@ void runInOrder(scf::ParallelOp parallel) {
       index.replaceAllUsesWith(first);
       continue;
     }
-    auto loop = scf::ForOp::create(builder, parallel.getLoc(), first, last, step);
+    loop = scf::ForOp::create(builder, parallel.getLoc(), first, last, step);
     loop.getInductionVar().setLoc(
         NameLoc::get(builder.getStringAttr(over == "tiles" ? "tile" : "item")));
     if (role) loop->setAttr(kernel::KernelDialect::kStepRole, std::exchange(role, nullptr));
@@ -39,6 +41,7 @@ void runInOrder(scf::ParallelOp parallel) {
   if (auto loops = parallel.getBody()->getOps<scf::ForOp>(); role && !loops.empty())
     (*loops.begin())->setAttr(kernel::KernelDialect::kStepRole, role);
   dissolve(parallel, builder);
+  return loop;
 }
 
 /// Indices stay scalar: each is lane 0's, with a stride to the other lanes'. A word becomes a
@@ -251,10 +254,13 @@ struct MapLanes : impl::MapLanesBase<MapLanes> {
   void runOnOperation() override {
     for (func::FuncOp kernel : kernelsOf(getOperation())) {
       kernel.walk([](kernel::BarrierOp barrier) { barrier.erase(); });
-      kernel.walk(runInOrder);
+      SmallVector<scf::ForOp> independent;
+      kernel.walk([&](scf::ParallelOp parallel) {
+        if (scf::ForOp loop = runInOrder(parallel)) independent.push_back(loop);
+      });
       if (failed(Vectorizer(kernel, machineOfKernel(kernel)).run(kernel.front())))
         return signalPassFailure();
-      pairItems(kernel);
+      pairItems(kernel, independent);
       foldIndices(kernel);
     }
   }

@@ -38,17 +38,16 @@ void interleave(scf::ForOp loop) {
 
 } // namespace
 
-void pairItems(func::FuncOp kernel) {
+void pairItems(func::FuncOp kernel, ArrayRef<scf::ForOp> loops) {
   const Machine machine = machineOfKernel(kernel);
   if (machine.registerBits < 512 || machine.blockBits < kLeastIndexBits ||
       !kernel->hasAttr(kernel::KernelDialect::kWidth) ||
       kernel->hasAttr(kernel::KernelDialect::kScalar))
     return;
-  kernel.walk([](scf::ForOp loop) {
+  for (scf::ForOp loop : loops)
     if (llvm::range_size(loop.getOps<vector::StoreOp>()) == kWords &&
         getConstantIntValue(loop.getUpperBound()).value_or(1) % 2 == 0)
       interleave(loop);
-  });
 }
 
 } // namespace hec
