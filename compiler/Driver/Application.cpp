@@ -13,6 +13,9 @@ using namespace llvm;
 namespace hec {
 namespace {
 
+/// Starting the thread that reports would slow so few steps of encryption or decryption.
+constexpr size_t kQuickSteps = 8;
+
 Object own(hec_object *object) { return object ? Object(object, hec_object_destroy) : nullptr; }
 
 /// The runtime's seed for a number, or null.
@@ -83,10 +86,11 @@ Expected<size_t> Application::findInput(const std::optional<std::string> &name) 
   return 0;
 }
 
-Error Application::perform(const char *activity, function_ref<hec_status()> work) {
+Error Application::perform(const char *activity, size_t quietSteps,
+                           function_ref<hec_status()> work) {
   std::optional<Progress> progress;
-  if (showsProgress) progress.emplace(activity);
   auto step = [&](size_t done, size_t total) {
+    if (showsProgress && done == quietSteps) progress.emplace(activity);
     if (progress) progress->set(done, total);
     return goesOn();
   };
@@ -105,7 +109,7 @@ Expected<Keys> Application::keygen(const Object &secret, bool insecure,
   const hec_keygen_options options = {insecure, fixed.get(), secret.get()};
   hec_keys keys;
   if (Error error =
-          perform("making keys", [&] { return hec_app_keygen(handle.get(), &options, &keys); }))
+          perform("making keys", 0, [&] { return hec_app_keygen(handle.get(), &options, &keys); }))
     return error;
   return Keys{own(keys.secret), own(keys.public_key), own(keys.evaluation)};
 }
@@ -118,7 +122,7 @@ Expected<Object> Application::encrypt(const Object &key, size_t input, ArrayRef<
     return makeError("'{0}' takes rows of {1} numbers, but the data has the shape ({2:$[, ]})",
                      inputs()[input], columns, iterator_range(shape));
   hec_object *made = nullptr;
-  if (Error error = perform("encrypting", [&] {
+  if (Error error = perform("encrypting", kQuickSteps, [&] {
         return hec_app_encrypt(handle.get(), key.get(), input, numbers.data(),
                                numbers.size() / columns, seedOf(seed).get(), &made);
       }))
@@ -133,8 +137,9 @@ Expected<Object> Application::run(const Object &keys, ArrayRef<Object> ciphertex
   auto pointers = map_to_vector(
       ciphertexts, [](const Object &each) -> const hec_object * { return each.get(); });
   hec_object *made = nullptr;
-  if (Error error = perform(
-          "running", [&] { return hec_app_run(handle.get(), keys.get(), pointers.data(), &made); }))
+  if (Error error = perform("running", 0, [&] {
+        return hec_app_run(handle.get(), keys.get(), pointers.data(), &made);
+      }))
     return error;
   return own(made);
 }
@@ -146,7 +151,7 @@ Expected<Numbers> Application::decrypt(const Object &secret, const Object &ciphe
   const size_t rows = hec_object_rows(ciphertext.get()),
                columns = hec_object_columns(ciphertext.get());
   Numbers numbers{std::vector<double>(rows * columns), {rows, columns}};
-  if (Error error = perform("decrypting", [&] {
+  if (Error error = perform("decrypting", kQuickSteps, [&] {
         return precision ? hec_app_decrypt_flooded(handle.get(), secret.get(), ciphertext.get(),
                                                    *precision, numbers.values.data())
                          : hec_app_decrypt(handle.get(), secret.get(), ciphertext.get(),

@@ -71,7 +71,9 @@ public:
 private:
   explicit Application(Context context) : context(std::move(context)) {}
 
-  llvm::Error perform(const char *activity, llvm::function_ref<hec_status()> work);
+  /// Reports progress from the step `quietSteps` on.
+  llvm::Error perform(const char *activity, size_t quietSteps,
+                      llvm::function_ref<hec_status()> work);
 
   Context context;
   std::shared_ptr<hec_app> handle;

@@ -278,7 +278,7 @@ static hec_status run_blocks(hec_app *app, const hec_object *const *inputs, cons
   for (size_t i = 0; i < app->key_steps.count; ++i)
     arguments[1 + count + i] = app->evaluating.keys[i];
   for (size_t block = 0; block < blocks; ++block) {
-    HEC_TRY(hec_app_advance(app, block, blocks));
+    if (block > 0) HEC_TRY(hec_app_advance(app, block, blocks));
     arguments[0] = hec_part(result, block * result->label_count);
     // A lone row fills all lanes of its block.
     for (size_t i = 0; i < count; ++i)
@@ -297,6 +297,7 @@ hec_status hec_app_run(hec_app *app, const hec_object *evaluation_keys,
   size_t rows = 1, vectors = app->result_sizes.count;
   for (size_t i = 0; i < hec_app_inputs(app); ++i)
     HEC_TRY(check_input(app, evaluation_keys, i, inputs[i], &rows));
+  HEC_TRY(hec_app_advance(app, 0, hec_blocks(app, app->slots, rows)));
   HEC_TRY(hec_app_use_evaluation_keys(app, evaluation_keys));
 
   hec_object *made = NULL;

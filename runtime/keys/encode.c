@@ -5,6 +5,7 @@
 #include "keys/encode.h"
 
 #include "core/memory.h"
+#include "keys/vectorise.h"
 
 #include <float.h>
 #include <math.h>
@@ -17,9 +18,9 @@ enum { LARGEST_DEGREE = 1 << 17, FRACTION_BITS = 52, EXPONENT_MASK = 0x7ff, EXPO
 struct hec_encoder {
   size_t slots;
   // The twiddle of block b, at the level with m blocks, is entry m + b.
-  hec_complex *twiddles;
+  double *cosines, *sines;
   // Where the FFT leaves each slot.
-  size_t *positions;
+  uint32_t *positions;
 };
 
 static size_t bit_reverse(size_t index, size_t count) {
@@ -33,11 +34,12 @@ static void fill_tables(hec_encoder *encoder) {
   for (size_t blocks = 1; blocks < encoder->slots; blocks *= 2) {
     for (size_t block = 0; block < blocks; ++block) {
       long double angle = pi * (1 + 4 * bit_reverse(block, blocks)) / (4 * blocks);
-      encoder->twiddles[blocks + block] = (hec_complex){(double)cosl(angle), (double)sinl(angle)};
+      encoder->cosines[blocks + block] = (double)cosl(angle);
+      encoder->sines[blocks + block] = (double)sinl(angle);
     }
   }
   for (size_t slot = 0, power = 1; slot < encoder->slots; ++slot) {
-    encoder->positions[slot] = bit_reverse(power / 4, encoder->slots);
+    encoder->positions[slot] = (uint32_t)bit_reverse(power / 4, encoder->slots);
     power = 5 * power % (4 * encoder->slots);
   }
 }
@@ -50,9 +52,10 @@ hec_status hec_encoder_create(size_t degree, hec_encoder **encoder) {
   hec_encoder *made = malloc(sizeof(hec_encoder));
   if (!made) return HEC_ERROR_OUT_OF_MEMORY;
   made->slots = degree / 2;
-  made->twiddles = calloc(made->slots, sizeof(hec_complex));
-  made->positions = calloc(made->slots, sizeof(size_t));
-  if (!made->twiddles || !made->positions) {
+  made->cosines = calloc(made->slots, sizeof(double));
+  made->sines = calloc(made->slots, sizeof(double));
+  made->positions = calloc(made->slots, sizeof(uint32_t));
+  if (!made->cosines || !made->sines || !made->positions) {
     hec_encoder_destroy(made);
     return HEC_ERROR_OUT_OF_MEMORY;
   }
@@ -63,51 +66,57 @@ hec_status hec_encoder_create(size_t degree, hec_encoder **encoder) {
 
 void hec_encoder_destroy(hec_encoder *encoder) {
   if (!encoder) return;
-  free(encoder->twiddles);
+  free(encoder->cosines);
+  free(encoder->sines);
   free(encoder->positions);
   free(encoder);
 }
 
-static hec_complex plus(hec_complex a, hec_complex b) {
-  return (hec_complex){a.re + b.re, a.im + b.im};
-}
-
-static hec_complex minus(hec_complex a, hec_complex b) {
-  return (hec_complex){a.re - b.re, a.im - b.im};
-}
-
-static hec_complex times(hec_complex a, hec_complex b) {
-  return (hec_complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-
-static void evaluate(const hec_encoder *encoder, hec_complex *points) {
-  for (size_t blocks = 1, half = encoder->slots / 2; half >= 1; blocks *= 2, half /= 2) {
-    for (size_t block = 0; block < blocks; ++block) {
-      hec_complex twiddle = encoder->twiddles[blocks + block];
-      hec_complex *low = points + 2 * half * block, *high = low + half;
-      for (size_t i = 0; i < half; ++i) {
-        hec_complex a = low[i], b = times(high[i], twiddle);
-        low[i] = plus(a, b);
-        high[i] = minus(a, b);
+// `points` holds the real parts and then the imaginary ones, which is the order of the
+// coefficients.
+static HEC_INLINE void butterflies(double *restrict re, double *restrict im,
+                                   const double *restrict cosines, const double *restrict sines,
+                                   size_t blocks, size_t half, bool forward) {
+  for (size_t block = 0; block < blocks; ++block) {
+    double c = cosines[blocks + block], s = sines[blocks + block];
+    for (size_t i = 0; i < half; ++i) {
+      size_t low = 2 * half * block + i, high = low + half;
+      double a = re[low], b = im[low], x = re[high], y = im[high];
+      if (forward) {
+        double u = x * c - y * s, v = x * s + y * c;
+        re[low] = a + u, im[low] = b + v;
+        re[high] = a - u, im[high] = b - v;
+      } else {
+        double u = a - x, v = b - y;
+        re[low] = a + x, im[low] = b + y;
+        re[high] = u * c + v * s, im[high] = v * c - u * s;
       }
     }
   }
+}
+
+// Short blocks get loops of their own, whose lanes run across the blocks.
+static HEC_INLINE void stage(const hec_encoder *encoder, double *points, size_t half,
+                             bool forward) {
+  double *re = points, *im = points + encoder->slots;
+  const double *c = encoder->cosines, *s = encoder->sines;
+  size_t blocks = encoder->slots / 2 / half;
+  switch (half) {
+  case 1: butterflies(re, im, c, s, blocks, 1, forward); break;
+  case 2: butterflies(re, im, c, s, blocks, 2, forward); break;
+  case 4: butterflies(re, im, c, s, blocks, 4, forward); break;
+  case 8: butterflies(re, im, c, s, blocks, 8, forward); break;
+  default: butterflies(re, im, c, s, blocks, half, forward);
+  }
+}
+
+HEC_VECTORISE static void evaluate(const hec_encoder *encoder, double *points) {
+  for (size_t half = encoder->slots / 2; half >= 1; half /= 2) stage(encoder, points, half, true);
 }
 
 // The inverse of `evaluate`, times the number of slots.
-static void interpolate(const hec_encoder *encoder, hec_complex *points) {
-  for (size_t blocks = encoder->slots / 2, half = 1; blocks >= 1; blocks /= 2, half *= 2) {
-    for (size_t block = 0; block < blocks; ++block) {
-      hec_complex twiddle = encoder->twiddles[blocks + block];
-      twiddle.im = -twiddle.im;
-      hec_complex *low = points + 2 * half * block, *high = low + half;
-      for (size_t i = 0; i < half; ++i) {
-        hec_complex a = low[i], b = high[i];
-        low[i] = plus(a, b);
-        high[i] = times(minus(a, b), twiddle);
-      }
-    }
-  }
+HEC_VECTORISE static void interpolate(const hec_encoder *encoder, double *points) {
+  for (size_t half = 1; half < encoder->slots; half *= 2) stage(encoder, points, half, false);
 }
 
 // All ones if `value` is negative. The empty asm keeps compilers from turning its uses to branches.
@@ -133,10 +142,9 @@ static int64_t exponent_field(double value) {
   return (int64_t)(bits_of(value) >> FRACTION_BITS & EXPONENT_MASK);
 }
 
-static bool all_finite(const hec_complex *values, size_t count) {
+HEC_VECTORISE static bool all_finite(const double *values, size_t count) {
   int64_t carries = 0;
-  for (size_t i = 0; i < count; ++i)
-    carries |= (exponent_field(values[i].re) + 1) | (exponent_field(values[i].im) + 1);
+  for (size_t i = 0; i < count; ++i) carries |= exponent_field(values[i]) + 1;
   return (carries & (EXPONENT_MASK + 1)) == 0;
 }
 
@@ -190,17 +198,33 @@ static void write_limbs(integer value, size_t log_modulus, uint64_t *limbs) {
   limbs[hec_limbs(log_modulus) - 1] &= hec_top_limb_mask(log_modulus);
 }
 
-static hec_status write_plaintext(const hec_complex *points, size_t slots, scaling scale,
+static hec_status write_plaintext(const double *points, size_t degree, scaling scale,
                                   size_t log_modulus, uint64_t *plaintext) {
-  uint64_t overflow = !all_finite(points, slots);
-  for (size_t i = 0; i < slots; ++i)
-    overflow |= excess(round_scaled(points[i].re, scale), log_modulus) |
-                excess(round_scaled(points[i].im, scale), log_modulus);
+  uint64_t overflow = !all_finite(points, degree);
+  for (size_t i = 0; i < degree; ++i)
+    overflow |= excess(round_scaled(points[i], scale), log_modulus);
   if (overflow) return HEC_ERROR_VALUE_TOO_LARGE;
-  size_t limbs = hec_limbs(log_modulus);
-  for (size_t i = 0; i < slots; ++i) {
-    write_limbs(round_scaled(points[i].re, scale), log_modulus, plaintext + i * limbs);
-    write_limbs(round_scaled(points[i].im, scale), log_modulus, plaintext + (slots + i) * limbs);
+  for (size_t i = 0; i < degree; ++i)
+    write_limbs(round_scaled(points[i], scale), log_modulus,
+                plaintext + i * hec_limbs(log_modulus));
+  return HEC_OK;
+}
+
+// The same for one limb, in vectors. Adding `rounder` leaves the nearest integer in a double's low
+// bits.
+HEC_VECTORISE static hec_status write_words(const double *restrict points, size_t degree,
+                                            double scale, size_t log_modulus,
+                                            uint64_t *restrict plaintext) {
+  const double rounder = 0x1.8p52, limit = ldexp(0.5, (int)log_modulus) - 0.5;
+  uint64_t overflow = 0;
+  for (size_t i = 0; i < degree; ++i) overflow |= !(fabs(points[i] * scale) < limit);
+  if (overflow) return HEC_ERROR_VALUE_TOO_LARGE;
+  for (size_t i = 0; i < degree; ++i) {
+    double magnitude = fabs(points[i] * scale), high = magnitude * 0x1p-32 + rounder;
+    double rest = magnitude - (high - rounder) * 0x1p32, low = rest + rounder;
+    uint64_t tie = rest - (low - rounder) == 0.5, sign = -(bits_of(points[i]) >> 63);
+    uint64_t word = (bits_of(high) << 32) + bits_of(low) - bits_of(rounder) + tie;
+    plaintext[i] = ((word ^ sign) - sign) & hec_top_limb_mask(log_modulus);
   }
   return HEC_OK;
 }
@@ -230,15 +254,13 @@ static double read_limbs(const uint64_t *limbs, size_t log_modulus, double unit,
 }
 
 static hec_status read_slots(const hec_encoder *encoder, const uint64_t *plaintext,
-                             size_t log_modulus, double scale, hec_complex *points) {
-  size_t slots = encoder->slots, limbs = hec_limbs(log_modulus);
+                             size_t log_modulus, double scale, double *points) {
+  size_t degree = 2 * encoder->slots, limbs = hec_limbs(log_modulus);
   uint64_t overflow = 0;
-  for (size_t i = 0; i < slots; ++i) {
-    points[i].re = read_limbs(plaintext + i * limbs, log_modulus, 1 / scale, &overflow);
-    points[i].im = read_limbs(plaintext + (slots + i) * limbs, log_modulus, 1 / scale, &overflow);
-  }
+  for (size_t i = 0; i < degree; ++i)
+    points[i] = read_limbs(plaintext + i * limbs, log_modulus, 1 / scale, &overflow);
   evaluate(encoder, points);
-  overflow |= !all_finite(points, slots);
+  overflow |= !all_finite(points, degree);
   return overflow ? HEC_ERROR_VALUE_TOO_LARGE : HEC_OK;
 }
 
@@ -249,7 +271,7 @@ static hec_status check(const hec_encoder *encoder, const hec_complex *values, s
   return valid ? HEC_OK : HEC_ERROR_INVALID_ARGUMENT;
 }
 
-static void discard(const hec_encoder *encoder, hec_complex *points) {
+static void discard(const hec_encoder *encoder, double *points) {
   hec_wipe(points, encoder->slots * sizeof(hec_complex));
   free(points);
 }
@@ -258,14 +280,19 @@ hec_status hec_encode(const hec_encoder *encoder, const hec_complex *values, siz
                       double scale, size_t log_modulus, uint64_t *plaintext) {
   hec_status status = check(encoder, values, count, scale, log_modulus, plaintext);
   if (status != HEC_OK) return status;
-  if (!all_finite(values, count)) return HEC_ERROR_NOT_FINITE;
-  hec_complex *points = calloc(encoder->slots, sizeof(hec_complex));
+  if (!all_finite((const double *)values, 2 * count)) return HEC_ERROR_NOT_FINITE;
+  double *points = calloc(encoder->slots, sizeof(hec_complex));
   if (!points) return HEC_ERROR_OUT_OF_MEMORY;
   double share = 1 / (double)encoder->slots;
-  for (size_t i = 0; i < count; ++i)
-    points[encoder->positions[i]] = (hec_complex){values[i].re * share, values[i].im * share};
+  for (size_t i = 0; i < count; ++i) {
+    points[encoder->positions[i]] = values[i].re * share;
+    points[encoder->slots + encoder->positions[i]] = values[i].im * share;
+  }
   interpolate(encoder, points);
-  status = write_plaintext(points, encoder->slots, split(scale), log_modulus, plaintext);
+  size_t degree = 2 * encoder->slots;
+  status = hec_limbs(log_modulus) == 1
+               ? write_words(points, degree, scale, log_modulus, plaintext)
+               : write_plaintext(points, degree, split(scale), log_modulus, plaintext);
   discard(encoder, points);
   return status;
 }
@@ -274,10 +301,12 @@ hec_status hec_decode(const hec_encoder *encoder, const uint64_t *plaintext, siz
                       double scale, hec_complex *values, size_t count) {
   hec_status status = check(encoder, values, count, scale, log_modulus, plaintext);
   if (status != HEC_OK) return status;
-  hec_complex *points = calloc(encoder->slots, sizeof(hec_complex));
+  double *points = calloc(encoder->slots, sizeof(hec_complex));
   if (!points) return HEC_ERROR_OUT_OF_MEMORY;
   status = read_slots(encoder, plaintext, log_modulus, scale, points);
-  for (size_t i = 0; status == HEC_OK && i < count; ++i) values[i] = points[encoder->positions[i]];
+  for (size_t i = 0; status == HEC_OK && i < count; ++i)
+    values[i] = (hec_complex){points[encoder->positions[i]],
+                              points[encoder->slots + encoder->positions[i]]};
   discard(encoder, points);
   return status;
 }

@@ -12,13 +12,14 @@
 #include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files hold words as memory does");
 
-enum { VERSION = 1, CHECKSUM_BYTES = 32 };
+enum { VERSION = 1, CHECKSUM_BYTES = 32, LARGEST_HEAP_BLOCK = 16 << 20 };
 static const uint8_t MAGIC[8] = {0x89, 'H', 'E', 'C', '\r', '\n', 0x1a, '\n'};
 
 static _Thread_local char detail[2 * PATH_MAX];
@@ -52,6 +53,20 @@ const char *hec_object_parameters(const hec_object *object) {
   return (const char *)(object->labels + object->label_count);
 }
 
+void *hec_take(size_t bytes) {
+  if (bytes > LARGEST_HEAP_BLOCK) return hec_allocate(bytes);
+  void *block = NULL;
+  return posix_memalign(&block, HEC_ALIGNMENT, bytes) == 0 ? block : NULL;
+}
+
+void hec_give_back(void *block, size_t bytes, bool is_secret) {
+  if (block && is_secret) hec_wipe(block, bytes);
+  if (bytes > LARGEST_HEAP_BLOCK)
+    hec_free(block, bytes);
+  else
+    free(block);
+}
+
 hec_status hec_object_create(hec_kind kind, const char *parameters, size_t label_count,
                              size_t part_count, size_t part_bytes, hec_object **object) {
   size_t text = strlen(parameters) + 1, bytes = 0;
@@ -59,8 +74,9 @@ hec_status hec_object_create(hec_kind kind, const char *parameters, size_t label
       hec_round_up(sizeof(hec_object) + label_count * sizeof(uint64_t) + text, HEC_ALIGNMENT);
   bool fits = !__builtin_mul_overflow(part_count, part_bytes, &bytes) &&
               !__builtin_add_overflow(bytes, offset + CHECKSUM_BYTES, &bytes);
-  hec_object *made = *object = fits ? hec_allocate(bytes) : NULL;
+  hec_object *made = *object = fits ? hec_take(bytes) : NULL;
   if (!made) return hec_report(HEC_ERROR_OUT_OF_MEMORY);
+  memset(made, 0, offset);
   *made = (hec_object){.version = VERSION,
                        .bytes = bytes,
                        .kind = kind,
@@ -74,8 +90,7 @@ hec_status hec_object_create(hec_kind kind, const char *parameters, size_t label
 }
 
 void hec_object_destroy(hec_object *object) {
-  if (!object) return;
-  (object->kind == HEC_SECRET_KEY ? hec_wipe_and_free : hec_free)(object, object->bytes);
+  if (object) hec_give_back(object, object->bytes, object->kind == HEC_SECRET_KEY);
 }
 
 static size_t body_bytes(const hec_object *object) { return object->bytes - CHECKSUM_BYTES; }
@@ -140,8 +155,7 @@ static hec_status read_object(FILE *file, const char *name, hec_object **object)
                       "'%s' has version %" PRIu64 " of the format, and this hec reads version %d: "
                       "it is from a later hec, or was altered",
                       name, header.version, VERSION);
-  hec_object *made =
-      header.bytes < sizeof header + CHECKSUM_BYTES ? NULL : hec_allocate(header.bytes);
+  hec_object *made = header.bytes < sizeof header + CHECKSUM_BYTES ? NULL : hec_take(header.bytes);
   if (!made)
     return hec_refuse(HEC_ERROR_DAMAGED_FILE,
                       "'%s' was altered, or is too large for memory: it claims %" PRIu64 " bytes",
@@ -155,7 +169,7 @@ static hec_status read_object(FILE *file, const char *name, hec_object **object)
   // Its kind cannot be trusted, and its claimed size may be far more than was read.
   off_t end = ftello(file);
   hec_wipe(made, end >= 0 && (uint64_t)end < header.bytes ? (size_t)end : header.bytes);
-  hec_free(made, header.bytes);
+  hec_give_back(made, header.bytes, false);
   return status;
 }
 

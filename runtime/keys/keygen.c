@@ -1,5 +1,4 @@
 // Makes an application's keys, and brings stored ones back into the form that its exports take.
-#include "core/memory.h"
 #include "keys/app_state.h"
 
 #include <inttypes.h>
@@ -98,12 +97,12 @@ static hec_status generate(hec_app *app, const hec_keygen_options *options, hec_
   size_t error_bytes = app->digits * app->degree * sizeof(uint64_t);
   materials from = {.secret = options->secret ? options->secret : keys->secret,
                     .seed = options->seed,
-                    .uniform = hec_allocate(uniform_bytes),
-                    .errors = hec_allocate(error_bytes)};
+                    .uniform = hec_take(uniform_bytes),
+                    .errors = hec_take(error_bytes)};
   hec_status status = from.uniform && from.errors ? make_keys(app, &from, keys)
                                                   : hec_report(HEC_ERROR_OUT_OF_MEMORY);
-  hec_free(from.uniform, uniform_bytes);
-  hec_wipe_and_free(from.errors, error_bytes);
+  hec_give_back(from.uniform, uniform_bytes, false);
+  hec_give_back(from.errors, error_bytes, true);
   return status;
 }
 
@@ -127,12 +126,12 @@ static hec_status prepare(hec_app *app, const hec_object *object, size_t part, u
     return hec_refuse(HEC_ERROR_DAMAGED_FILE, "a key was altered: its sizes disagree");
   hec_key_destroy(*key);
   *key = NULL;
-  char *whole = hec_allocate(2 * half);
+  char *whole = hec_take(2 * half);
   if (!whole) return hec_report(HEC_ERROR_OUT_OF_MEMORY);
   memcpy(whole + half, hec_part(object, part), half);
   hec_status status = expand(app, object, exponent, (uint64_t *)whole);
   if (status == HEC_OK) status = hec_app_prepare(app, parameter->key, whole, key);
-  hec_free(whole, 2 * half);
+  hec_give_back(whole, 2 * half, false);
   return status;
 }
 

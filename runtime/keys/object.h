@@ -21,7 +21,12 @@ struct hec_object {
   uint64_t labels[];
 };
 
-// Zeros, but for what the arguments give.
+// Aligned memory that is not cleared. Unlike that of `hec_allocate`, a block of a ciphertext's size
+// stays mapped for the next call. `hec_give_back` accepts null.
+void *hec_take(size_t bytes);
+void hec_give_back(void *block, size_t bytes, bool is_secret);
+
+// The parts are not cleared. All else is zero, but for what the arguments give.
 hec_status hec_object_create(hec_kind kind, const char *parameters, size_t label_count,
                              size_t part_count, size_t part_bytes, hec_object **object);
 

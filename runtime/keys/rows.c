@@ -49,7 +49,7 @@ typedef struct scratch {
 static hec_status open_scratch(const hec_app *app, size_t plaintext_bytes, scratch *room) {
   enum { SMALL_ELEMENTS = 3 };
   room->bytes = (1 + SMALL_ELEMENTS) * app->degree * sizeof(uint64_t) + plaintext_bytes;
-  room->slots = hec_allocate(room->bytes);
+  room->slots = hec_take(room->bytes);
   if (!room->slots) return hec_report(HEC_ERROR_OUT_OF_MEMORY);
   room->small = room->slots + app->degree;
   room->plaintext = room->small + SMALL_ELEMENTS * app->degree;
@@ -132,7 +132,7 @@ hec_status hec_app_encrypt(hec_app *app, const hec_object *public_key, size_t in
   scratch room;
   hec_status status = open_scratch(app, app->encrypt->parameters[1].bytes, &room);
   if (status == HEC_OK) status = encrypt_parts(app, values, seed, &room, made);
-  hec_wipe_and_free(room.slots, room.bytes);
+  hec_give_back(room.slots, room.bytes, true);
   if (status == HEC_OK)
     *ciphertext = made;
   else
@@ -243,7 +243,7 @@ static hec_status decrypt(hec_app *app, const hec_object *secret, const hec_obje
   HEC_TRY(open_scratch(app, function->parameters[0].bytes, &room));
   hec_status status = decrypt_parts(app, function, secret, ciphertext, &room, values, &error);
   if (status == HEC_OK && precision) status = flood(app, *precision, error, &room, values, count);
-  hec_wipe_and_free(room.slots, room.bytes);
+  hec_give_back(room.slots, room.bytes, true);
   if (status != HEC_OK) hec_wipe(values, count * sizeof(double));
   return status;
 }

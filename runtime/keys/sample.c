@@ -1,6 +1,7 @@
 #include "keys/sample.h"
 
 #include "core/memory.h"
+#include "keys/vectorise.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -72,11 +73,15 @@ static uint64_t next_below(stream *random, uint64_t modulus) {
   return (uint64_t)((high + (low >> 64)) >> 64);
 }
 
-static uint64_t next_gaussian(stream *random) {
-  uint64_t word = next_word(random), fraction = word >> 1, sign = -(word & 1), magnitude = 0;
-  for (size_t k = 0; k < sizeof GAUSSIAN_TAILS / sizeof *GAUSSIAN_TAILS; ++k)
-    magnitude += (fraction - GAUSSIAN_TAILS[k]) >> 63;
-  return (magnitude ^ sign) - sign;
+HEC_VECTORISE static void to_gaussians(const uint64_t *restrict words, size_t count, uint64_t mask,
+                                       uint64_t *restrict samples) {
+  for (size_t i = 0; i < count; ++i) {
+    uint64_t fraction = words[i] >> 1, sign = -(words[i] & 1), magnitude = 0;
+#pragma GCC unroll 32
+    for (size_t k = 0; k < sizeof GAUSSIAN_TAILS / sizeof *GAUSSIAN_TAILS; ++k)
+      magnitude += (fraction - GAUSSIAN_TAILS[k]) >> 63;
+    samples[i] = ((magnitude ^ sign) - sign) & mask;
+  }
 }
 
 hec_status hec_sample_uniform(hec_seed *seed, size_t degree, size_t log_modulus,
@@ -118,7 +123,10 @@ hec_status hec_sample_gaussian(hec_seed *seed, size_t degree, size_t log_modulus
   stream random;
   hec_status status = open_stream(&random, seed);
   if (status != HEC_OK) return status;
-  for (size_t i = 0; i < degree; ++i)
-    element[i] = next_gaussian(&random) & hec_top_limb_mask(log_modulus);
+  for (size_t i = 0; i < degree; i += BUFFER_WORDS) {
+    refill(&random);
+    to_gaussians(random.buffer, degree - i < BUFFER_WORDS ? degree - i : BUFFER_WORDS,
+                 hec_top_limb_mask(log_modulus), element + i);
+  }
   return close_stream(&random);
 }

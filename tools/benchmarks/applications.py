@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import runpy
 import tempfile
 import time
@@ -158,7 +159,7 @@ def ckks_steps(scheme: Any, values: Any) -> dict[str, Callable[[], object]]:
     R, ckks, scale, draw = scheme.levels[-1], hec.std.ckks, 2**40, hec.Sampler()
     Ternary = ckks.Ternary(scheme.degree)
 
-    @hec.kernel(threads=1)
+    @hec.kernel
     def decrypt(
         c: hec.ntt(ckks.CiphertextOf(R)),  # type: ignore[valid-type]
         s: hec.key(hec.secret(Ternary)),  # type: ignore[valid-type]
@@ -213,11 +214,12 @@ def client(name: str, peers: dict[str, Path], options: Any) -> Iterator[Contest]
 
 
 def compare_applications(names: list[str], allowed: list[str], target: str, as_json: bool) -> None:
+    os.environ["HEC_NUM_THREADS"] = "1"
     needed = {"lattigo" if name in CLASSIFIERS else "seal" for name in names}
     peers, missing = build_peers(needed & set(allowed))
     if "tenseal" in allowed:
         peers["tenseal"] = Path()
-    options, results = {"target": target, "threads": 1}, []
+    options, results = {"target": target}, []
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
             note(name)

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import itertools
 import operator
 import os
 import sys
@@ -118,7 +119,8 @@ class Application(Compiled):
         with self._turn() as native:
             table = native.decrypt(key, ciphertext, precision)
             numbers = table.astype(np.int64) if native.is_exact else table
-        vectors = np.split(numbers, np.cumsum(ciphertext.sizes)[:-1], axis=1)
+        ends = itertools.accumulate(ciphertext.sizes, initial=0)
+        vectors = [numbers[:, start:end] for start, end in itertools.pairwise(ends)]
         arrays = tuple(each[:, 0] if each.shape[1] == 1 else each for each in vectors)
         return arrays[0] if len(arrays) == 1 else arrays
 
