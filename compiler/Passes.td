@@ -61,6 +61,10 @@ def PolyToRNS : HecPass<"poly-to-rns", "Chooses limbs or residues, backwards fro
 def CarryResidues : HecPass<"carry-residues",
     "Lets a loop carry residues, in any layout and with their constant factor put off">;
 
+def JoinRows : HecPass<"join-rows",
+    "Runs the same steps on neighbouring rows, such as those of each digit, as one",
+    ["::hec::mod::ModDialect"]>;
+
 def SplitLoops : HecPass<"split-loops",
     "Moves work out of loops: invariants before them, and work on keys into loops of its own">;
 

@@ -37,6 +37,7 @@ void addRnsPasses(PassManager &passes, Variant variant, const Schedule &schedule
   passes.addPass(createCarryResidues());
   passes.addPass(createSplitLoops());
   passes.addPass(createHoistKeys());
+  if (variant != Variant::Hls) passes.addPass(createJoinRows());
 }
 
 /// Steps, their schedules, and the kernels that they form.

@@ -268,23 +268,23 @@ private:
   /// Only the tasks of a kernel along rows tell where a view ends.
   Value read(OpOperand &use) {
     const Part part = parts.at(use.get());
-    Accesses::Span span = {part.offset, INT64_MAX};
-    auto task = Accesses::Task::Nothing;
+    Accesses::Read access = {.first = part.offset, .bytes = INT64_MAX};
     auto launch = dyn_cast<kernel::LaunchOp>(use.getOwner());
     if (auto array = dyn_cast<kernel::ArrayType>(use.get().getType()); array && launch) {
       auto kernel = symbols.lookup<func::FuncOp>(launch.getCallee());
-      const bool byRow = kernel->getAttr(KernelDialect::kTasks) == builder.getStringAttr("residue");
-      if (byRow) span.bytes = launch.getTasksAttr().getInt() * rowBytes(launch, array);
-      if (kernel.getArgAttr(use.getOperandNumber(), KernelDialect::kInPlace))
-        task = byRow ? Accesses::Task::Row : Accesses::Task::Coefficients;
+      access.byRow = kernel->getAttr(KernelDialect::kTasks) == builder.getStringAttr("residue");
+      if (access.byRow) access.bytes = launch.getTasksAttr().getInt() * rowBytes(launch, array);
+      if (auto mask =
+              kernel.getArgAttrOfType<IntegerAttr>(use.getOperandNumber(), KernelDialect::kInPlace))
+        access.before = mask.getInt();
     }
-    accesses.read(part.owner, span, task);
+    accesses.read(part.owner, access);
     return pass(use.get());
   }
 
-  Value write(Value value) {
+  Value write(OpResult value) {
     const Part part = parts.at(value);
-    accesses.write(part.owner, {part.offset, sizeOf(value)});
+    accesses.write(part.owner, {part.offset, sizeOf(value), value.getResultNumber()});
     return pass(value);
   }
 
@@ -293,8 +293,9 @@ private:
     if (own.owner == part.owner && own.offset == part.offset) return;
     const int64_t bytes = sizeOf(value);
     accesses.read(own.owner, {own.offset, bytes});
-    accesses.write(part.owner, {part.offset, bytes},
-                   own.offset == part.offset ? own.owner : nullptr);
+    accesses.write(part.owner, {.first = part.offset,
+                                .bytes = bytes,
+                                .twin = own.offset == part.offset ? own.owner : nullptr});
     Value to = bufferAt(part, words());
     copy(to, pass(value), bytes);
   }
@@ -308,7 +309,7 @@ private:
     SmallVector<Value> inputs, outputs;
     if (isa<kernel::LaunchOp, poly::FallbackOp>(op)) {
       for (OpOperand &operand : op->getOpOperands()) inputs.push_back(read(operand));
-      for (Value result : op->getResults()) outputs.push_back(write(result));
+      for (OpResult result : op->getResults()) outputs.push_back(write(result));
     }
     if (auto launch = dyn_cast<kernel::LaunchOp>(op)) {
       inputs.append(outputs);

@@ -42,7 +42,7 @@ public:
 
 private:
   void emitPhases(LoopBuilder &builder, func::FuncOp loops) {
-    placeInResults(builder, loops);
+    placeInResults(builder);
     placeLocals(builder, loops);
     if (byResidue && chunksOf(steps.front())) builder.enterRowOfTask(steps);
     findGuards();
@@ -159,8 +159,16 @@ private:
     return last;
   }
 
+  ValueRange results() { return kernel.front().getTerminator()->getOperands(); }
+
+  bool mayOverwrite(Value argument, Value result) const {
+    auto type = dyn_cast<ArrayType>(argument.getType());
+    const size_t writer = llvm::find(steps, result.getDefiningOp<Step>()) - steps.begin();
+    return type && !type.getBroadcast() && !permutes() &&
+           lastReaderOf(argument) + (byResidue ? 0 : 1) <= writer;
+  }
+
   void placeArguments(LoopBuilder &builder, func::FuncOp loops) {
-    size_t firstWriter = steps.size();
     for (OpOperand &result : kernel.front().getTerminator()->getOpOperands()) {
       auto step = result.get().getDefiningOp<Step>();
       Place place =
@@ -170,7 +178,6 @@ private:
       place.streamed = step.getOutputType().getStreamed() && step->hasOneUse() &&
                        !(contract && (contract.getFirst() || contract.getFlag()));
       builder.places[result.get()] = place;
-      firstWriter = std::min<size_t>(firstWriter, llvm::find(steps, step) - steps.begin());
     }
     for (auto [old, argument] : llvm::zip(kernel.getArguments(), loops.getArguments())) {
       auto type = dyn_cast<ArrayType>(old.getType());
@@ -179,9 +186,12 @@ private:
         continue;
       }
       builder.places[old] = inMemory(argument, type);
-      if (!type.getBroadcast() && !permutes() &&
-          lastReaderOf(old) + (byResidue ? 0 : 1) <= firstWriter)
-        loops.setArgAttr(argument.getArgNumber(), KernelDialect::kInPlace, builder.getUnitAttr());
+      uint64_t mask = 0;
+      for (auto [bit, result] : llvm::zip(llvm::seq(64), results()))
+        mask |= uint64_t{mayOverwrite(old, result)} << bit;
+      if (mask)
+        loops.setArgAttr(argument.getArgNumber(), KernelDialect::kInPlace,
+                         builder.getI64IntegerAttr(static_cast<int64_t>(mask)));
     }
     for (auto chunks : kernel.getOps<kernel::ChunksOp>())
       builder.captures.map(chunks.getResult(), builder.captures.lookup(chunks.getSize()));
@@ -189,13 +199,12 @@ private:
 
   /// The passes that lead up to a result work in its place, which keeps one row less in the cache.
   /// They start no earlier than the last reader of an operand that the result may lie over.
-  void placeInResults(LoopBuilder &builder, func::FuncOp loops) {
+  void placeInResults(LoopBuilder &builder) {
     if (machine.hasThreads()) return;
-    size_t earliest = 0;
-    for (BlockArgument argument : kernel.getArguments())
-      if (loops.getArgAttr(argument.getArgNumber(), KernelDialect::kInPlace))
-        earliest = std::max(earliest, lastReaderOf(argument));
-    for (Value result : kernel.front().getTerminator()->getOperands()) {
+    for (Value result : results()) {
+      size_t earliest = 0;
+      for (Value argument : kernel.getArguments())
+        if (mayOverwrite(argument, result)) earliest = std::max(earliest, lastReaderOf(argument));
       const Place place = builder.places[result];
       auto map = result.getDefiningOp<kernel::MapOp>();
       while (map && !place.streamed && map.getInputs().size() == 1 &&

@@ -20,6 +20,34 @@ Operation *absorberOf(Value rows) {
   return isa_and_present<rns::InttOp, rns::ExtendOp>(op) ? op : nullptr;
 }
 
+/// The scaling that is all that becomes of a product, or null.
+rns::ScaleOp scalingOf(Operation *user) {
+  if (!isa<rns::MulOp>(user) || !user->hasOneUse() || user->getOperand(0) == user->getOperand(1))
+    return nullptr;
+  return dyn_cast<rns::ScaleOp>(*user->user_begin());
+}
+
+/// Rows that only go into several products, which all get one factor, take it themselves.
+void shareFactor(Value rows) {
+  rns::ScaleOp first = rows.hasNUsesOrMore(2) ? scalingOf(*rows.user_begin()) : nullptr;
+  if (!first || !llvm::all_of(rows.getUsers(), [&](Operation *user) {
+        rns::ScaleOp own = scalingOf(user);
+        return own && own->getAttrDictionary() == first->getAttrDictionary();
+      }))
+    return;
+  const SmallVector<Operation *> products(rows.getUsers());
+  OpBuilder builder(rows.getContext());
+  builder.setInsertionPointAfterValue(rows);
+  Operation *shared = builder.clone(*first);
+  rows.replaceAllUsesWith(shared->getResult(0));
+  shared->setOperand(0, rows);
+  for (Operation *product : products) {
+    rns::ScaleOp own = scalingOf(product);
+    own.replaceAllUsesWith(product);
+    own.erase();
+  }
+}
+
 } // namespace
 
 BigInt residueOf(const Fraction &factor, rns::BasisAttr basis) {
@@ -29,6 +57,7 @@ BigInt residueOf(const Fraction &factor, rns::BasisAttr basis) {
 }
 
 void absorbFactors(func::FuncOp function) {
+  for (auto rows : llvm::to_vector(function.getOps<rns::ToRowsOp>())) shareFactor(rows);
   for (Operation &op : llvm::make_early_inc_range(function.front())) {
     if (!isa<rns::ScaleOp, rns::WeighOp>(op) || !op.getOperand(0).hasOneUse()) continue;
     Value input = op.getOperand(0);

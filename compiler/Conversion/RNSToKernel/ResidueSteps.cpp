@@ -11,6 +11,9 @@ using namespace mlir;
 namespace hec::rns_to_kernel {
 namespace {
 
+/// Any residue, less its low bits, fits a 52-bit multiplier.
+constexpr unsigned kRowBits = 62, kLowBits = 12;
+
 uint64_t residueOf(const BigInt &value, uint64_t modulus) {
   return floorMod(value, modulus).get_ui();
 }
@@ -51,13 +54,17 @@ Value StepBuilder::multiply(rns::MulOp op, ValueRange inputs) {
   });
 }
 
+Value StepBuilder::factorTable(rns::BasisAttr basis, function_ref<BigInt(uint64_t)> factorFor) {
+  mod::ModulusType type = arithmeticFor(basis);
+  SmallVector<uint64_t> words;
+  for (uint64_t modulus : basis.getModuli())
+    appendWithCompanion(words, residueOf(factorFor(modulus), modulus), modulus, type.getWidth());
+  return literal(type.getWordType(), words, 2);
+}
+
 Value StepBuilder::scale(rns::ResiduesType result, Value input,
                          function_ref<BigInt(uint64_t)> factorFor) {
-  mod::ModulusType type = arithmeticFor(result.getBasis());
-  SmallVector<uint64_t> words;
-  for (uint64_t modulus : result.getBasis().getModuli())
-    appendWithCompanion(words, residueOf(factorFor(modulus), modulus), modulus, type.getWidth());
-  Value factors = literal(type.getWordType(), words, 2);
+  Value factors = factorTable(result.getBasis(), factorFor);
   return map(result, input,
              [&](BodyBuilder &body) { return body.mulByRow(body.argument(0), factors, 0, 2); });
 }
@@ -71,12 +78,25 @@ Value StepBuilder::weigh(rns::WeighOp op, Value input) {
 
 Value StepBuilder::spread(rns::ResiduesType type, Value source, const BigInt &limit) {
   const mod::ModulusType modulus = arithmeticFor(type.getBasis());
-  if (limit > powerOfTwo(factorBitsOf(modulus.getWidth()))) return nullptr;
+  const uint64_t least = *llvm::min_element(type.getBasis().getModuli());
+  const bool fits = limit <= powerOfTwo(factorBitsOf(modulus.getWidth()));
+  if (!fits && (modulus.getWidth() != 52 || machine.usesFloats || least >> kLowBits == 0))
+    return nullptr;
   const IntegerType word = cast<kernel::ArrayType>(source.getType()).getWord();
   auto view = [&](kernel::ArrayType array) -> Value {
     return kernel::ViewOp::create(*this, array.repeating(true, false), keepReduced(source), 0);
   };
-  if (limit > 2 * BigInt(*llvm::min_element(type.getBasis().getModuli())))
+  if (!fits) {
+    Value factors = factorTable(type.getBasis(), [](uint64_t) { return powerOfTwo(kLowBits); });
+    return map(type, view(kernel::ArrayType::ofLimbs(degree, word, kRowBits)),
+               [&](BodyBuilder &body) {
+                 Value x = body.argument(0), mask = body.word(word, (1 << kLowBits) - 1);
+                 Value upper = arith::ShRUIOp::create(body, x, body.word(word, kLowBits));
+                 Value raised = body.mulByRow(upper, factors, 0, 2);
+                 return body.add(raised, arith::AndIOp::create(body, x, mask));
+               });
+  }
+  if (limit > 2 * BigInt(least))
     return scale(type,
                  view(kernel::ArrayType::ofLimbs(
                      degree, word, std::min(word.getWidth(), factorBitsOf(modulus.getWidth())))),

@@ -80,6 +80,7 @@ private:
   Value table(llvm::StringRef kind, mlir::Type word, llvm::ArrayRef<uint64_t> data,
               llvm::ArrayRef<int64_t> parameters, int64_t rowData, int64_t rowWords);
   Value literal(mlir::Type word, llvm::ArrayRef<uint64_t> words, int64_t columns);
+  Value factorTable(rns::BasisAttr basis, llvm::function_ref<BigInt(uint64_t)> factorFor);
   Value moduliTable(rns::BasisAttr basis);
   Value transform(rns::ResiduesType type, Value input, Value scale);
   Value matrix(mlir::Type word, int64_t rows, int64_t terms,

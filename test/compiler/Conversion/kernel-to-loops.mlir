@@ -6,7 +6,7 @@
 // Both steps run on one block of 4,096 words before the next, through a local array of that size.
 // The input is dead by the time the result is written.
 // CHECK-LABEL: func.func private @two_maps(
-// CHECK-SAME: %[[IN:[a-z0-9]+]]: memref<?xi64> {kernel.in_place}, %{{.*}}: index, %[[OUT:[a-z0-9]+]]: memref<?xi64>)
+// CHECK-SAME: %[[IN:[a-z0-9]+]]: memref<?xi64> {kernel.in_place = 1 : i64}, %{{.*}}: index, %[[OUT:[a-z0-9]+]]: memref<?xi64>)
 // CHECK-SAME: kernel.local_bytes = 33{{[0-9][0-9][0-9]}} :
 // CHECK: %[[LOCAL:.*]] = kernel.buffer local[0]
 // CHECK: scf.parallel {{.*}} to (%c2{{[_0-9]*}})

@@ -6,7 +6,7 @@
 
 // CHECK: module attributes {kernel.table_bytes = 192 : i64, kernel.workspace_bytes = 1024 : i64}
 
-func.func private @step(!Words {kernel.in_place}, !Words)
+func.func private @step(!Words {kernel.in_place = 1 : i64}, !Words)
 func.func private @scatters(!Words, !Words)
 
 // Three intermediates take turns in two places, and the last step writes the result itself.
