@@ -90,7 +90,7 @@ Error Schedule::set(StringRef name, StringRef value) {
 
 bool Schedule::mayCutChunks() const {
   if (chunks) return *chunks != 0;
-  return false;
+  return reorder && icrt == "tiled" && accumulate == "wide" && reduceEvery == 0;
 }
 
 std::string Schedule::str() const {

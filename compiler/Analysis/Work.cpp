@@ -1,7 +1,7 @@
 #include "compiler/Analysis/Work.h"
 
+#include "compiler/Analysis/Chunks.h"
 #include "compiler/Analysis/Executions.h"
-#include "compiler/Analysis/Kernels.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/StringExtras.h"
@@ -94,8 +94,6 @@ private:
     current =
         found != kernels.end() ? &*found : &kernels.emplace_back(launch.getCallee().str(), "");
     current->launches += times;
-    for (auto [result, rows] : llvm::zip(launch.getOutputs(), launch.getRows()))
-      current->bytesWritten += times * bytesOf(cast<kernel::ArrayType>(result.getType()), rows);
     DenseSet<Value> tables;
     for (Value input : launch.getInputs())
       if (auto table = executions.actual(input).getDefiningOp<kernel::TableOp>();
@@ -108,12 +106,41 @@ private:
     rowsRead.clear();
   }
 
+  /// A count of rows, as chunks from `first` up to `end`. Any other is one chunk.
+  struct Chunks {
+    int64_t size, each, first, end;
+
+    int64_t rows() const { return size - first * each; }
+  };
+
+  Chunks chunksIn(Value count) const {
+    const int64_t size = executions.count(sizeOf(count));
+    auto op = count.getDefiningOp<kernel::ChunksOp>();
+    if (!op) return {size, size, 0, 1};
+    const int64_t each = executions.count(op.getEach());
+    return {size, each, executions.count(op.getFirst()), llvm::divideCeilSigned(size, each)};
+  }
+
+  /// For each chunk of an input, the products that it is a factor of.
+  SmallVector<int64_t> productsOf(kernel::ConvolveOp op, size_t input) const {
+    const Chunks result = chunksIn(op.getRows());
+    const int64_t place = executions.count(op.getPlaces()[input / 2]),
+                  others = executions.count(op.getSizes()[input ^ 1]);
+    return llvm::map_to_vector(llvm::seq(executions.count(op.getSizes()[input])), [&](int64_t own) {
+      return std::max<int64_t>(0, std::min(place + own + others, result.end) -
+                                      std::max(place + own, result.first));
+    });
+  }
+
   int64_t rowsOfInput(kernel::Step step, size_t input) const {
     if (auto contract = dyn_cast<kernel::ContractOp>(*step))
-      return executions.count(contract.getTerms());
+      return chunksIn(contract.getTerms()).rows();
+    if (auto convolution = dyn_cast<kernel::ConvolveOp>(*step))
+      return chunksIn(step.getRows()).each *
+             llvm::count_if(productsOf(convolution, input), [](int64_t uses) { return uses > 0; });
     if (auto scan = dyn_cast<kernel::ScanOp>(*step); scan && !scan.getSizes().empty())
       return executions.count(scan.getSizes()[input]);
-    return executions.count(step.getRows());
+    return chunksIn(step.getRows()).rows();
   }
 
   void countStep(kernel::Step step, int64_t times) {
@@ -131,12 +158,17 @@ private:
                                [&](const RoleWork &each) { return each.role == step.getRole(); });
     RoleWork &work =
         found != current->roles.end() ? *found : current->roles.emplace_back(step.getRole().str());
-    int64_t runs = times * array.getDegree() * executions.count(step.getRows());
+    int64_t runs = times * array.getDegree() * chunksIn(step.getRows()).rows();
+    if (llvm::any_of(step->getUsers(), llvm::IsaPred<func::ReturnOp>))
+      current->bytesWritten +=
+          times * bytesOf(array, chunksIn(step.getRows()).rows() + extraRows(step));
     auto map = dyn_cast<kernel::MapOp>(*step);
     if (map) runs >>= map.getSpan();
     if (!map || endsTransform(map)) work.layouts.insert(describeLayout(array));
     if (map && map.getSpan() && endsTransform(map)) work.plans.insert(describePasses(map));
     Operations counts;
+    if (auto convolution = dyn_cast<kernel::ConvolveOp>(*step))
+      runs = countConvolution(convolution, times, counts, work.plans);
     if (auto contract = dyn_cast<kernel::ContractOp>(*step))
       runs = countContraction(contract, times, counts, work.plans);
     for (Region &body : step->getRegions())
@@ -152,19 +184,48 @@ private:
            (runsByResidue(step) && array.getMod() ? array.getMod().getWordType().getWidth() : 64));
   }
 
+  static void countProducts(int64_t products, Operations &counts) {
+    counts.multiply += products;
+    counts.addWithCarry += products;
+  }
+
+  /// Returns how often its body runs: with a `run`, the least that it can.
+  int64_t countConvolution(kernel::ConvolveOp op, int64_t times, Operations &counts,
+                           Texts &plans) const {
+    const Chunks result = chunksIn(op.getRows());
+    const int64_t words = times * op.getType().getDegree() * result.each,
+                  chunks = result.end - result.first;
+    int64_t products = 0;
+    for (size_t pair : llvm::seq(op.getPlaces().size()))
+      products += llvm::sum_of(productsOf(op, 2 * pair));
+    countProducts(words * products, counts);
+    plans.insert(formatv("{0} of {1} chunks, from {2} products", chunks, result.end, products));
+    return words * std::max(chunks, products / op.getRun().value_or(op.getMaxTerms()));
+  }
+
   /// Returns how often its body runs.
   int64_t countContraction(kernel::ContractOp contract, int64_t times, Operations &counts,
                            Texts &plans) const {
-    const int64_t terms = executions.count(contract.getTerms());
-    int64_t rows = executions.count(contract.getRows());
+    const Chunks input = chunksIn(contract.getTerms()), result = chunksIn(contract.getRows());
+    const int64_t terms = input.each;
+    int64_t rows = result.rows();
     if (contract.getFirst()) rows -= executions.count(contract.getFirst());
     if (ValueRange gap = contract.getGap(); !gap.empty())
       rows -= executions.count(gap[1]) - executions.count(gap[0]);
     const int64_t sums = times * contract.getType().getDegree() * rows;
-    counts.multiply += sums * terms;
-    counts.addWithCarry += sums * terms;
-
+    int64_t products = rows * terms;
     std::string plan = formatv("{0} rows of {1} terms, ", rows, terms);
+    if (chunksOf(contract)) {
+      const int64_t reach =
+          contract.getReach() ? executions.count(contract.getReach()) : result.each;
+      products = 0;
+      for (int64_t chunk : llvm::seq(input.first, input.end))
+        products += std::min(terms, input.size - chunk * terms) *
+                    std::min(reach, result.size - chunk * result.each);
+      plan = formatv("{0} chunks, each {1} rows of {2} terms, ", input.end - input.first, reach,
+                     terms);
+    }
+    countProducts(times * contract.getType().getDegree() * products, counts);
     plan +=
         contract.getTile()
             ? formatv("{0:$[x]} sums in registers", llvm::iterator_range(*contract.getTile())).str()
@@ -180,7 +241,7 @@ private:
     auto table = executions.actual(modulus.getTable()).getDefiningOp<kernel::TableOp>();
     if (!table) return;
     const size_t end = std::min<size_t>(table.getData().size(),
-                                        executions.count(step.getRows()) * table.getRowData());
+                                        chunksIn(step.getRows()).each * table.getRowData());
     for (size_t index = 0; index < end; index += table.getRowData())
       current->primes.insert(table.getData()[index]);
   }

@@ -306,6 +306,11 @@ struct MapFloats : impl::MapFloatsBase<MapFloats> {
       FloatArrays arrays;
       for (Step step : llvm::to_vector(kernel.getOps<Step>())) {
         if (auto contract = dyn_cast<kernel::ContractOp>(*step)) convertOperands(contract, tables);
+        // It converts each word as it reads it, since its factors may come from other kernels.
+        if (isa<kernel::ConvolveOp>(*step) && fitsFloats(step.getOutputType().getMod()) &&
+            llvm::all_of(step.getInputs().getTypes(),
+                         [](Type type) { return cast<kernel::ArrayType>(type).getBelow() == 1; }))
+          step->setAttr(kernel::KernelDialect::kFloats, UnitAttr::get(&getContext()));
         if (gainsFromFloats(step, arrays)) BodyRewriter(step, tables, arrays).run();
       }
       tables.eraseReplaced();

@@ -54,8 +54,9 @@ typedef hec_vec32x4 hec_vec32_half;
 #define HEC_LOW52 ((UINT64_C(1) << 52) - 1)
 
 // low + high * 2^52. The halves are summed apart, so nothing carries, and each is signed. A product
-// of doubles also adds the bits of two constants, which `biases` counts.
-typedef struct hec_vec_wide52 {
+// of doubles also adds the bits of two constants, which `biases` counts. Unless it is packed, clang
+// copies its padding through the stack in nested loops.
+typedef struct __attribute__((packed)) hec_vec_wide52 {
   hec_vec low, high;
   uint64_t biases;
 } hec_vec_wide52;

@@ -116,7 +116,8 @@ def test_transforms_and_products(degree, bits, word, source):
 # The last has more primes than two words can sum, and more rows than shared memory holds.
 @pytest.mark.parametrize(("degree", "bits"), [(2, 70), (128, 300), (1024, 2600)])
 def test_small_heaan_products(degree, bits):
-    check(EXAMPLES / "heaan_mul.he", *defines(N=degree, logQ=bits, logq=bits - 30))
+    sizes = defines(N=degree, logQ=bits, logq=bits - 30)
+    check(EXAMPLES / "heaan_mul.he", *sizes, "--schedule=chunks=off")
 
 
 def test_secret_functions():

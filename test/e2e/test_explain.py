@@ -68,8 +68,17 @@ def test_the_choices_and_bytes_of_a_transform():
         assert choice in text
 
 
+def test_chunks_are_counted_without_those_that_are_skipped():
+    (mul,) = explain(HEAAN, "--target=avx512")["functions"]
+    rows, counts = 7 * 2**16, mul["operations"]
+    # Four triangles of 8 chunks, and twice the top 10 of the 16 that a product with the key has.
+    assert counts["convolve"]["mul"] == rows * (4 * 36 + 2 * 79)
+    assert counts["ntt"]["modular_mul"] == rows * 5 * 8 * 16 // 2
+    assert counts["intt"]["add_sub"] == rows * (8 + 2 * 10) * 16
+
+
 def test_pairing_halves_the_products_but_not_the_instructions():
-    (mul,) = explain(HEAAN, "--target=avx512", "-DN=1024")["functions"]
+    (mul,) = explain(HEAAN, "--target=avx512", "-DN=1024", "--schedule=chunks=off")["functions"]
     # Two terms take two additions and the two halves of one product.
     vectors = mul["operations"]["crt"]["mul"] / 8
     assert 2 < mul["instructions"]["crt"]["emulated"] / vectors < 3

@@ -103,8 +103,9 @@ def test_degrees(source, target, n):
 )
 def test_schedules(source, target, schedule):
     path = source(KEY_SWITCH.format(n=8192, logq=330))
-    assert matches_gmp(path, target, "--schedule", schedule) == ""
-    run_on_ties(Program(path), target, "--schedule", schedule)
+    options = ["--schedule", schedule, "--schedule=chunks=off"]
+    assert matches_gmp(path, target, *options) == ""
+    run_on_ties(Program(path), target, *options)
 
 
 @pytest.mark.parametrize("target", ["avx2", "c", "cuda"])

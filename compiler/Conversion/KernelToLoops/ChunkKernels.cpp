@@ -20,6 +20,15 @@ bool shareNest(Step first, Step second) {
          first.getRows() == second.getRows();
 }
 
+SmallVector<ArrayRef<Step>> nestsOf(ArrayRef<Step> steps) {
+  SmallVector<ArrayRef<Step>> nests;
+  for (size_t first = 0, end = 1; first < steps.size(); first = end++) {
+    while (end < steps.size() && shareNest(steps[end - 1], steps[end])) ++end;
+    nests.push_back(steps.slice(first, end - first));
+  }
+  return nests;
+}
+
 /// Arrays that lie on top of each other, and the steps from the first to write to the last to read.
 struct Storage {
   SmallVector<Step> makers;
@@ -33,10 +42,8 @@ public:
   LocalPlanner(LoopBuilder &builder, const Launches &launches, ArrayRef<Step> steps, Axis axis)
       : builder(builder), machine(builder.machine), launches(launches), steps(steps), axis(axis),
         blockBits(blockBitsOfChunks(machine, Step(steps[0]).getOutputType().getIndexBits())) {
-    for (auto [number, step] : llvm::enumerate(steps)) {
-      numbers[step] = number;
-      nests.push_back(number && shareNest(steps[number - 1], step) ? nests.back() : number);
-    }
+    for (auto [number, step] : llvm::enumerate(steps)) numbers[step] = number;
+    for (ArrayRef<Step> nest : nestsOf(steps)) nests.append(nest.size(), nests.size());
   }
 
   /// Returns the bytes of local memory.
@@ -136,6 +143,7 @@ private:
 } // namespace
 
 int64_t LoopBuilder::emitChunkKernel(ArrayRef<Step> steps, Axis axis) {
+  const SmallVector<ArrayRef<Step>> nests = nestsOf(steps);
   const int64_t localBytes = LocalPlanner(*this, launches, steps, axis).run();
   const unsigned indexBits = Step(steps[0]).getOutputType().getIndexBits(),
                  blockBits = blockBitsOfChunks(machine, indexBits),
@@ -145,22 +153,21 @@ int64_t LoopBuilder::emitChunkKernel(ArrayRef<Step> steps, Axis axis) {
   Position tile = {.fields = {{own, bitsBetween(tileBits, blockBits)}}};
   Bits inside = bitsBetween(0, axis == Axis::Block ? blockBits : tileBits);
   if (axis == Axis::Block) {
+    chooseToFetch(steps.front());
+    planFactorFetches(nests);
     task = createOrFold<arith::ShRSIOp>(own, index(std::ssize(across)));
     tile.fields = {{sub(own, mul(task, int64_t{1} << across.size())), across}};
   } else {
     inside.append(across);
   }
 
-  while (!steps.empty()) {
-    size_t count = 1;
-    while (count < steps.size() && shareNest(steps[count - 1], steps[count])) ++count;
-    const ArrayRef<Step> nest = steps.take_front(count);
-    steps = steps.drop_front(count);
+  for (ArrayRef<Step> nest : nests) {
     if (isa<kernel::MapOp>(*nest[0])) {
       emitPasses(nest, axis, tile, inside);
     } else if (axis == Axis::Block) {
       emit(nest[0], tile, inside);
     } else {
+      for (Step step : nest) fetchToWrite(step);
       forEach("tiles", tile, across, [&](const Position &part) {
         task = add(own, mul(part.fields.back().value, int64_t{1} << (blockBits - tileBits)));
         for (Step step : nest) emit(step, part, bitsBetween(0, tileBits));
@@ -181,6 +188,7 @@ void LoopBuilder::emitPasses(ArrayRef<Step> nest, Axis axis, const Position &til
     return Values();
   };
   loop("chunk", chunks.first, chunks.end, 1, {}, [&](Value chunk, ValueRange) {
+    if (axis == Axis::Block) fetchBlocks(nest, tile, inside.size(), chunk);
     enterChunk(nest, chunk);
     return axis == Axis::Block ? emitRow(task, {})
                                : loop("row", index(0), chunks.each, 1, {}, emitRow);

@@ -1,6 +1,7 @@
 // The loops of the steps that couple chunks, or that take them one by one within a tile.
 
 #include "compiler/Conversion/KernelToLoops/LoopBuilder.h"
+#include "compiler/Targets/FloatArithmetic.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -187,6 +188,11 @@ LoopBuilder::Values LoopBuilder::convolveChunk(kernel::ConvolveOp op, ArrayRef<P
       }));
     return words;
   };
+  auto factorAt = [&](const Place &place, const Position &column) {
+    Value word = load(place, address(place, task, column), type);
+    if (!op->hasAttr(kernel::KernelDialect::kFloats)) return word;
+    return map_floats::FloatArithmetic(getLoc(), *this).fromWord(word, /*isClean=*/true);
+  };
   Values total = op.getRun() ? Values(columns.size(), zero(type)) : none;
   for (auto [pair, place] : llvm::enumerate(op.getPlaces())) {
     Value own = sub(chunk, captures.lookup(place)), count = add(own, index(1));
@@ -196,9 +202,8 @@ LoopBuilder::Values LoopBuilder::convolveChunk(kernel::ConvolveOp op, ArrayRef<P
                     y = chunkOf(inputs[2 * pair + 1], sub(own, term), each);
         Values next;
         for (auto [sum, column] : llvm::zip(sums, columns)) {
-          Value lhs = load(x, address(x, task, column), type);
-          next.push_back(
-              mod::MacOp::create(*this, sum, lhs, load(y, address(y, task, column), type)));
+          Value lhs = factorAt(x, column);
+          next.push_back(mod::MacOp::create(*this, sum, lhs, factorAt(y, column)));
         }
         return next;
       });
@@ -236,6 +241,7 @@ void LoopBuilder::emitConvolve(kernel::ConvolveOp op, const Position &tile, cons
         sub(chunks.end, chunks.first));
   forEachVectors(tile, inside, vectorsOf(machine), [&](ArrayRef<Position> columns) {
     loop("chunk", chunks.first, chunks.end, 1, {}, [&](Value chunk, ValueRange) {
+      fetchColumns(op, inputs, columns, chunk);
       emitChunk(columns, chunk);
       return Values();
     });

@@ -170,6 +170,12 @@ void LoopBuilder::emitRowRange(kernel::ContractOp op, ArrayRef<Position> columns
     });
 }
 
+void LoopBuilder::fetchToWrite(kernel::Step step) {
+  const Place &place = places.at(step.getOutput());
+  if (machine.hasVectors() && !runsByResidue(step) && !place.local && !place.streamed)
+    toPrefetch.emplace_back(place, captures.lookup(step.getRows()));
+}
+
 /// The rows that each of so many parts fetches from each array.
 LoopBuilder::Values LoopBuilder::sharesOf(Value parts) {
   Values shares;

@@ -72,7 +72,7 @@ SmallVector<LoopBuilder::Stretch> LoopBuilder::stretchesOf(const PhaseSteps &ste
 }
 
 void LoopBuilder::chooseToFetch(kernel::Step step) {
-  if (!machine.hasVectors() || !isa<kernel::MapOp>(*step)) return;
+  if (!machine.hasVectors() || !isa<kernel::MapOp, kernel::ConvolveOp>(*step)) return;
   DenseSet<Value> arrays;
   for (const Place &place : llvm::make_second_range(places))
     if (!place.local && place.pitch > 1) arrays.insert(place.buffer);
@@ -153,6 +153,19 @@ void LoopBuilder::fetchAlong(kernel::MapOp op, Position item) {
     const int64_t ahead = kLinesAhead * kLineBytes / wordBytesOf(place.buffer);
     for (uint64_t word : llvm::seq(uint64_t{1} << op.getSpan()))
       prefetch(place.buffer, address(place, task, item.plus(word << op.getLow() | ahead)));
+  }
+}
+
+void LoopBuilder::fetchDuring(ArrayRef<kernel::Step> passes, Value buffer, Value start,
+                              unsigned bits) {
+  const int64_t words = int64_t{1} << bits, wordBytes = wordBytesOf(buffer);
+  int64_t done = 0, due = 0;
+  for (kernel::Step pass : passes) {
+    const unsigned span = cast<kernel::MapOp>(*pass).getSpan();
+    const int64_t piece = (words >> (machine.laneBits() + span)) * kItemBytes / wordBytes;
+    for (due += words; span && done * std::ssize(passes) < due; done += piece)
+      fetches[pass].push_back(kernel::ItemOp::create(*this, buffer.getType(), buffer,
+                                                     add(start, index(done)), wordBytes));
   }
 }
 

@@ -321,6 +321,7 @@ private:
   }
 
   void emitPhase(LoopBuilder &builder, ArrayRef<Step> own, const Bits &inside) {
+    for (Step step : own) builder.fetchToWrite(step);
     auto emitSteps = [&](const Position &tile) {
       if (phases[own.front()] % 2) builder.planFetches(stepsAround(own), tile);
       for (Step step : own) {

@@ -55,6 +55,9 @@ public:
   /// Emits `step` for the tile at `tile`, whose coefficients differ in the index bits `inside`.
   void emit(kernel::Step step, const Position &tile, const Bits &inside);
 
+  /// Has the next contraction fetch the next tile of a result, which is slow to write otherwise.
+  void fetchToWrite(kernel::Step step);
+
   /// Whether this task's row is outside those that `choice` takes from its first operand.
   Value isOutside(kernel::ChooseOp choice);
 
@@ -152,6 +155,22 @@ private:
   void fetchShare(kernel::MapOp pass, const Position &item, const Bits &inside);
   void fetchAlong(kernel::MapOp op, Position item);
   void prefetch(Value buffer, Value at);
+  /// Shares out the 2^bits words from `start` on among passes over as many.
+  void fetchDuring(llvm::ArrayRef<kernel::Step> passes, Value buffer, Value start, unsigned bits);
+
+  // FetchChunks.cpp
+  /// An input of a convolution, and its blocks that some passes fetch with each of their chunks.
+  struct FactorFetch {
+    kernel::ConvolveOp reader;
+    unsigned input;
+    int64_t blocks;
+  };
+  void planFactorFetches(llvm::ArrayRef<llvm::ArrayRef<kernel::Step>> nests);
+  std::pair<Value, Value> chunksReadBy(kernel::ConvolveOp op, unsigned input);
+  void fetchBlocks(llvm::ArrayRef<kernel::Step> passes, const Position &tile, unsigned bits,
+                   Value chunk);
+  void fetchColumns(kernel::ConvolveOp op, llvm::ArrayRef<Place> inputs,
+                    llvm::ArrayRef<Position> columns, Value chunk);
 
   // Tails.cpp
   Values exactTail(kernel::ScanOp op, llvm::ArrayRef<Position> columns);
@@ -211,6 +230,8 @@ private:
   Value lane;
   /// The rows before those of the chunk that is being worked on.
   Value firstRow;
+  /// By the first of the passes.
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<FactorFetch, 2>> factorFetches;
   /// What this tile has read from memory since the last contraction, with its rows.
   llvm::SmallVector<std::pair<Place, Value>> toPrefetch;
   /// For a pass, the places from which each of its items fetches.

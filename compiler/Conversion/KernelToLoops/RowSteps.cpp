@@ -133,6 +133,14 @@ void LoopBuilder::emitScan(kernel::ScanOp op, const Position &tile, const Bits &
   Value fetched = op.getTail() && !places.at(op.getInputs()[0]).local ? op.getInputs()[0] : nullptr;
   const Place source = places.lookup(fetched);
   if (fetched && !machine.hasThreads()) toPrefetch.emplace_back(source, rows);
+  if (machine.hasVectors())
+    for (auto [input, size] : llvm::zip(op.getInputs(), op.getSizes()))
+      if (const Place &place = places.at(input); !place.local && place.pitch > 1)
+        toPrefetch.emplace_back(place, captures.lookup(size));
+  // With no contraction to hide its fetches, a kernel spreads them over its scans.
+  const bool fetches = vectors * machine.lanes == machine.tile && machine.hasVectors() &&
+                       op->getBlock()->getOps<kernel::ContractOp>().empty();
+  const Values shares = fetches ? sharesOf(rows) : Values();
   if (fetched && machine.hasThreads()) {
     // All the warps fetch the rows, and the few that walk up them find them in the result's place.
     forEachVectors(
@@ -151,12 +159,14 @@ void LoopBuilder::emitScan(kernel::ScanOp op, const Position &tile, const Bits &
     if (carries)
       initial.assign(columns.size(), zero(op.getBody()->getArguments().back().getType()));
     Values last = loop("row", index(0), rows, 1, initial, [&](Value row, ValueRange carried) {
+      prefetchNextTile(row, shares);
       return scanRow(op, row, columns, carried);
     });
     if (op.getTail())
       for (auto [word, column] : llvm::zip(tailOf(op, columns, last), columns))
         store(word, result, address(result, rows, column));
   });
+  if (fetches) toPrefetch.clear();
   if (fetched) places[fetched] = source;
 }
 

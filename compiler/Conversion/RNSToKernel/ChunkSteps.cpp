@@ -16,7 +16,7 @@ using rns::Form;
 constexpr uint64_t kCommonProducts = 32, kCommonChunkLimbs = 8;
 
 /// With less headroom, a convolution's factors are fully reduced.
-constexpr unsigned kLeastLazyHeadroom = 16;
+constexpr unsigned kLeastLazyHeadroom = 32;
 
 Value withRows(Value array, Value rows) {
   llvm::TypeSwitch<Operation *>(array.getDefiningOp())

@@ -195,3 +195,14 @@ func.func @extend(%a: !Both) {
   %b = rns.extend centered %a {factor = #poly.big<1>} : !Both -> !First
   return
 }
+
+// -----
+
+!Short = !rns.chunks<16, #rns.basis<[97] roots [19]>, 2 of 50>
+!Long = !rns.chunks<16, #rns.basis<[97] roots [19]>, 2 of 100>
+
+func.func @convolve(%a: !Short, %b: !Long) {
+  // expected-error @below {{cannot make '!rns.limbs<16, 99>' of}}
+  %c = rns.convolve(%a) by(%b) factors [1] places [0] plus <0> : (!Short), (!Long) -> !rns.limbs<16, 99>
+  return
+}
