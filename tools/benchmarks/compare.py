@@ -8,9 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.cases import Case
+from benchmarks.chart import draw
 from benchmarks.host import CommandError, compile_ahead, cpu_field, hec, note
 from benchmarks.peers import PEERS, time_peer
 from benchmarks.tables import duration, markdown
+
+# The contender for work that no peer does, and what one core of a Zen 5 does in a second.
+LIMIT, IFMA_RATE, MEMORY_RATE = "limit", 9.05e9, 44e9
 
 
 @dataclass
@@ -49,9 +53,17 @@ def bench_options(case: Case, program: str, options: list[str]) -> list[object]:
     return [program, *case.options(), "--threads=1", *options]
 
 
+def limit_ms(case: Case, options: list[str]) -> float:
+    """Modelled: the longer of hec's own multiplications and its memory traffic, at full rate."""
+    own = [each for each in case.options() if each != "--in-place"]
+    (function,) = hec("explain", case.program, *own, *options)["functions"]
+    counts = function["operations"].values()
+    ifma = sum(2 * each["mul"] + 3 * each["modular_mul"] for each in counts) / 8
+    return float(max(ifma / IFMA_RATE, function["bytes_moved"] / MEMORY_RATE)) * 1e3
+
+
 def measure(case: Case, peers: dict[str, Path], options: list[str]) -> Result:
     result = Result(case.name, case.goal)
-    arguments = case.arguments()
 
     def time_program(program: str) -> Any:
         return hec("bench", *bench_options(case, program, options), f"--seconds={case.seconds}")
@@ -69,7 +81,9 @@ def measure(case: Case, peers: dict[str, Path], options: list[str]) -> Result:
         if name == "hec":
             return time_hec()
         if name in peers:
-            return time_peer(peers[name], *arguments, case.seconds) * 1e3
+            return time_peer(peers[name], *case.arguments(), case.seconds) * 1e3
+        if name == LIMIT:
+            return limit_ms(case, options)
         return float(time_program(name)["functions"][0]["min_ms"])
 
     rivals = [name for name in case.peers if name in peers or name not in PEERS]
@@ -122,7 +136,9 @@ def report(results: list[Result], missing: dict[str, str], as_json: bool) -> Non
         print_text(results, missing)
 
 
-def compare(cases: list[Case], allowed: list[str], options: list[str], as_json: bool) -> bool:
+def compare(
+    cases: list[Case], allowed: list[str], options: list[str], as_json: bool, chart: Path | None
+) -> bool:
     """Returns whether hec ran every case. `options` go to `hec bench`."""
     needed = [name for name in PEERS if any(name in case.peers for case in cases)]
     peers, missing = build_peers(name for name in needed if name in allowed)
@@ -136,4 +152,9 @@ def compare(cases: list[Case], allowed: list[str], options: list[str], as_json: 
         note(f"[{index}/{len(cases)}] {case.name}")
         results.append(measure(case, peers, options))
     report(results, missing, as_json)
+    if chart:
+        pairs = zip(cases, results, strict=True)
+        draw(
+            [(c.operation, r.ratio) for c, r in pairs if r.ratio and r.fastest_peer in peers], chart
+        )
     return all("hec" not in each.failures for each in results)
