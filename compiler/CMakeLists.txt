@@ -3,6 +3,6 @@ hec_tablegen(compiler/Targets/HLS/Passes.td compiler/Targets/HLS/Passes.h.inc -g
 
 hec_library(hecCompiler
   DIRECTORIES . Analysis Conversion Conversion/* Emit Math Targets Targets/* Transforms
-  LINK hecDialects MLIRMathDialect MLIRPass MLIRTransforms MLIRVectorDialect)
+  LINK hecDialects MLIRControlFlowDialect MLIRMathDialect MLIRPass MLIRTransforms MLIRVectorDialect)
 
 add_subdirectory(Driver)

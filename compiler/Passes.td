@@ -9,6 +9,7 @@ class HecPass<string name, string about, list<string> creates = []>
 }
 
 defvar Arith = "::mlir::arith::ArithDialect";
+defvar ControlFlow = "::mlir::cf::ControlFlowDialect";
 defvar Kernel = "::hec::kernel::KernelDialect";
 defvar MemRef = "::mlir::memref::MemRefDialect";
 
@@ -116,7 +117,13 @@ def CheckBounds : HecPass<"check-bounds", "Refuses steps in which a word could o
 
 def MapFloats : HecPass<"map-floats",
     "Moves 52-bit modular arithmetic to doubles, on a machine with no such multiplier",
-    [Arith, "::mlir::math::MathDialect"]>;
+    [Arith, ControlFlow, "::mlir::math::MathDialect"]> {
+  let options = [Option<"asserts", "asserts", "bool", "false",
+                        "Check the bound on each double at run time">];
+}
+
+def AssertBounds : HecPass<"assert-bounds", "Checks the bound on each word at run time",
+    [Arith, ControlFlow]>;
 
 def RedoSkipped : HecPass<"redo-skipped",
     "Repeats the launches that skip low chunks, with all chunks, if a flag asks for it", [Arith]>;

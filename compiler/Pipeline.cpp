@@ -4,6 +4,7 @@
 #include "compiler/Targets/HLS/Passes.h"
 #include "compiler/Targets/Machine.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
@@ -64,7 +65,8 @@ void addKernelPasses(PassManager &passes, Variant variant, const Schedule &sched
 /// Loops over memory, mapped to the target.
 void addLoopPasses(PassManager &passes, Variant variant, const Schedule &schedule) {
   passes.addPass(createPolyToBigint());
-  passes.addPass(createMapFloats());
+  passes.addPass(createMapFloats({.asserts = schedule.assertBounds}));
+  if (schedule.assertBounds) passes.addPass(createAssertBounds());
   passes.addPass(createRedoSkipped());
   passes.addPass(createKernelToLoops());
   passes.addPass(createPlanMemory());
@@ -106,9 +108,10 @@ StringRef nameOf(Variant variant) {
 }
 
 void registerDialects(DialectRegistry &registry) {
-  registry.insert<poly::PolyDialect, rns::RNSDialect, kernel::KernelDialect, mod::ModDialect,
-                  hls::HLSDialect, arith::ArithDialect, func::FuncDialect, math::MathDialect,
-                  memref::MemRefDialect, scf::SCFDialect, vector::VectorDialect>();
+  registry
+      .insert<poly::PolyDialect, rns::RNSDialect, kernel::KernelDialect, mod::ModDialect,
+              hls::HLSDialect, arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
+              math::MathDialect, memref::MemRefDialect, scf::SCFDialect, vector::VectorDialect>();
 }
 
 LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, Stage stage) {

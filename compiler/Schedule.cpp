@@ -14,7 +14,8 @@ struct Switch {
 
 constexpr std::array kSwitches = {
     Switch{"reorder", &Schedule::reorder}, Switch{"delay_modulo", &Schedule::delayModulo},
-    Switch{"fuse", &Schedule::fuse}, Switch{"transpose", &Schedule::transpose}};
+    Switch{"fuse", &Schedule::fuse}, Switch{"transpose", &Schedule::transpose},
+    Switch{"assert_bounds", &Schedule::assertBounds}};
 
 struct Choice {
   StringLiteral name;
@@ -96,7 +97,8 @@ bool Schedule::mayCutChunks() const {
 std::string Schedule::str() const {
   SmallVector<std::string> choices;
   for (const Switch &choice : kSwitches)
-    if (!(this->*choice.member)) choices.push_back((choice.name + "=off").str());
+    if (this->*choice.member != Schedule().*choice.member)
+      choices.push_back((choice.name + (this->*choice.member ? "=on" : "=off")).str());
   for (const Choice &choice : kChoices)
     if (this->*choice.member != Schedule().*choice.member)
       choices.push_back((choice.name + "=" + this->*choice.member).str());
@@ -115,7 +117,9 @@ std::vector<Schedule::Option> Schedule::options() {
   for (const Choice &choice : kChoices)
     all.push_back(
         {choice.name, to_vector(split(StringRef(choice.words).split(", window").first, ", "))});
-  for (const Switch &choice : kSwitches) all.push_back({choice.name, {"on", "off"}});
+  // One that is off by default gains no speed.
+  for (const Switch &choice : kSwitches)
+    if (Schedule().*choice.member) all.push_back({choice.name, {"on", "off"}});
   all.push_back({"chunks", {"auto", "off", "3", "4", "6", "8"}});
   all.push_back({"reduce_every", {"auto", "16"}});
   return all;

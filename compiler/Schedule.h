@@ -14,6 +14,7 @@ struct Schedule {
   bool delayModulo = true;
   bool fuse = true;
   bool transpose = true;
+  bool assertBounds = false;
   /// The NTT's radices from the lowest pass up, repeated; none leaves them to the target.
   llvm::SmallVector<unsigned> radix;
   /// The most terms that a CRT sums before it reduces; 0 leaves it to the bounds.

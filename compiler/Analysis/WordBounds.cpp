@@ -1,5 +1,7 @@
 #include "compiler/Analysis/WordBounds.h"
 
+#include "compiler/Analysis/Chunks.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -14,6 +16,16 @@ constexpr StringLiteral kWideFactor = "a factor may not fit the multiplier";
 BigInt ceilDiv(const BigInt &a, const BigInt &b) { return (a + b - 1) / b; }
 
 } // namespace
+
+bool recurs(kernel::Step step) {
+  return !isa<kernel::MapOp>(*step) &&
+         (step->getRegion(0).front().getTerminator()->getNumOperands() > 1 || runOf(step));
+}
+
+std::optional<uint32_t> tailOf(kernel::Step step) {
+  auto scan = dyn_cast<kernel::ScanOp>(*step);
+  return scan ? scan.getTail() : std::nullopt;
+}
 
 /// With 52 bits, the two halves are summed apart in 64-bit words.
 unsigned WordBounds::capacityOf(Type wide) {
@@ -72,6 +84,22 @@ StringRef WordBounds::derive(Operation *op) {
     return result.getMod() ? deriveModular(op) : "its step has no modulus";
   if (isa<mod::WideType>(op->getResult(0).getType())) return deriveWide(op);
   return derivePlain(op);
+}
+
+std::pair<Operation *, StringRef> WordBounds::deriveAll(kernel::Step step) {
+  Block &body = step->getRegion(0).front();
+  for (int64_t round = 1;; ++round) {
+    for (Operation &op : body)
+      if (StringRef problem = derive(&op); !problem.empty()) return {&op, problem};
+    if (!recurs(step)) return {};
+    Value carry = body.getArguments().back();
+    const BigInt next = limitOf(body.getTerminator()->getOperands().back());
+    if (next <= limitOf(carry)) return {};
+    // A sum down the rows has few of them; any other recurrence must settle.
+    if (round == kernel::kMaxCarryingTerms)
+      return {tailOf(step) ? nullptr : step.getOperation(), "its carry keeps growing"};
+    setLimit(carry, next);
+  }
 }
 
 StringRef WordBounds::deriveModular(Operation *op) {

@@ -8,6 +8,12 @@
 
 namespace hec {
 
+/// Whether the last value that the step's body yields becomes its last argument.
+bool recurs(kernel::Step step);
+
+/// For a scan that ends in a row from its last carry: the bits by which that is shifted.
+std::optional<uint32_t> tailOf(kernel::Step step);
+
 class WordBounds {
 public:
   /// Bounds the arguments of the step's body from the types of its arrays; any carry is zero.
@@ -27,6 +33,10 @@ public:
 
   /// Bounds the results of an operation of the body. Returns why it could go wrong, or nothing.
   llvm::StringRef derive(mlir::Operation *op);
+
+  /// Bounds the whole body, with its carry at the largest. Returns what could go wrong and why, or
+  /// no operation.
+  std::pair<mlir::Operation *, llvm::StringRef> deriveAll(kernel::Step step);
 
 private:
   llvm::StringRef deriveModular(mlir::Operation *op);

@@ -3,6 +3,7 @@
 #include "dialects/Kernel/Kernel.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -267,6 +268,9 @@ std::string BodyPrinter::statementFor(Operation *operation) {
                        addressOf(op.getBuffer(), op.getIndex()), text(op.getStride()),
                        text(op.getValue()))
             .str();
+      })
+      .Case([&](cf::AssertOp op) {
+        return formatv("assert({0} && \"{1}\")", operand(op.getArg()), op.getMsg()).str();
       })
       .Case([&](kernel::RaiseOp op) { return call("hec_raise", op.getFlag()); })
       .Case([&](memref::PrefetchOp op) { return call("hec_prefetch", op.getOperands()); })

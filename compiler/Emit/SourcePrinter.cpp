@@ -8,6 +8,7 @@
 #include "compiler/Emit/DataFiles.h"
 #include "compiler/Pipeline.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -43,6 +44,9 @@ public:
          << (target.getValue().starts_with("avx") ? "word_" + target.str() : "word") << ".h\"\n";
     if (target == "hls") os << "#include \"hls/driver.h\"\n";
     if (needsBigint(module)) os << "#include \"bigint/bigint.h\"\n";
+    if (module.walk([](cf::AssertOp) { return WalkResult::interrupt(); }).wasInterrupted())
+      os << "\n// These checks were asked for, so they stay in a release build.\n"
+            "#undef NDEBUG\n#include <assert.h>\n";
     os << "\n";
     for (auto global : module.getOps<memref::GlobalOp>()) printData(global);
     for (auto function : module.getOps<func::FuncOp>())

@@ -75,6 +75,11 @@ Value FloatArithmetic::toWord(Real x, unsigned below) {
   return mod::SubIfAboveOp::create(*this, lazy, lowBitsOf(plus(modulus, number(kRadix))));
 }
 
+std::pair<Value, Value> FloatArithmetic::sizeAndBoundOf(Real x) {
+  Value size = arith::AndIOp::create(*this, toBits(x.value), word(INT64_MAX));
+  return {size, toBits(times(modulus, number(x.bound)))};
+}
+
 Real FloatArithmetic::add(Real a, Real b) { return {plus(a.value, b.value), a.bound + b.bound}; }
 Real FloatArithmetic::sub(Real a, Real b) { return {minus(a.value, b.value), a.bound + b.bound}; }
 

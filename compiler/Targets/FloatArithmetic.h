@@ -48,6 +48,8 @@ public:
   Value fromWord(Value word, bool isClean);
   /// A congruent word below `below` moduli.
   Value toWord(Real x, unsigned below);
+  /// Two words that compare as the size of x does with its bound.
+  std::pair<Value, Value> sizeAndBoundOf(Real x);
 
   Real add(Real a, Real b);
   Real sub(Real a, Real b);

@@ -10,6 +10,7 @@
 #include "compiler/Passes.h"
 #include "compiler/Targets/FloatArithmetic.h"
 #include "compiler/Targets/FloatTables.h"
+#include "compiler/Transforms/Assertions.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -35,10 +36,10 @@ using FloatArrays = DenseMap<Value, double>;
 
 class BodyRewriter : FloatArithmetic {
 public:
-  BodyRewriter(Step step, FloatTables &tables, FloatArrays &arrays)
+  BodyRewriter(Step step, FloatTables &tables, FloatArrays &arrays, bool asserts)
       : FloatArithmetic(step.getLoc(), step.getContext()), step(step),
         body(step->getRegion(0).front()), tables(tables), arrays(arrays), promised(step),
-        ceiling(step.getOutputType().getMod().getCeiling().get_d()) {}
+        ceiling(step.getOutputType().getMod().getCeiling().get_d()), asserts(asserts) {}
 
   void run() {
     if (runOf(step)) promised.setLimit(body.getArguments().back(), step.getOutputType().getLimit());
@@ -51,7 +52,7 @@ public:
       if (isa<kernel::YieldOp>(op))
         yield(op);
       else if (Real result = rewrite(op); result.value)
-        reals[op->getResult(0)] = result, replaced.insert(op->getResult(0));
+        record(op->getResult(0), result), replaced.insert(op->getResult(0));
       else if (!isProductOfMontgomery(op))
         takeWords(op);
     }
@@ -173,9 +174,15 @@ private:
     }
   }
 
-  void shrink(Value residue) {
-    const Real reduced = reduce(realOf(residue));
-    reals[residue] = reduced;
+  void shrink(Value residue) { record(residue, reduce(realOf(residue))); }
+
+  Real record(Value residue, Real real) {
+    if (asserts && !mayBeUnwritten(residue)) {
+      auto [size, most] = sizeAndBoundOf(real);
+      assertBelow(*this, size, most, residue,
+                  llvm::formatv("is within {0:f3} times its modulus", real.bound));
+    }
+    return reals[residue] = real;
   }
 
   std::optional<double> boundInArray(Value value) {
@@ -189,10 +196,10 @@ private:
   Real realOf(Value value) {
     if (auto known = reals.find(value); known != reals.end()) return known->second;
     if (std::optional<double> bound = boundInArray(value))
-      return reals[value] = {fromBits(value), *bound};
+      return record(value, {fromBits(value), *bound});
     // The integer expansions leave stray high bits in a word that is not fully reduced.
     const double bound = std::min(promised.limitOf(value).get_d() / ceiling, largest() / 2);
-    return reals[value] = {fromWord(value, /*isClean=*/bound <= 1), bound};
+    return record(value, {fromWord(value, /*isClean=*/bound <= 1), bound});
   }
 
   Value wordOf(Value value) {
@@ -239,6 +246,7 @@ private:
   FloatArrays &arrays;
   WordBounds promised;
   const double ceiling;
+  const bool asserts;
   DenseMap<Value, Real> reals;
   DenseMap<Value, Value> words, factors;
   /// The results whose operations are gone.
@@ -296,6 +304,8 @@ bool gainsFromFloats(Step step, const FloatArrays &arrays) {
 }
 
 struct MapFloats : impl::MapFloatsBase<MapFloats> {
+  using Base::Base;
+
   void runOnOperation() override {
     llvm::StringMap<SmallVector<kernel::LaunchOp>> launches;
     getOperation().walk(
@@ -311,7 +321,7 @@ struct MapFloats : impl::MapFloatsBase<MapFloats> {
             llvm::all_of(step.getInputs().getTypes(),
                          [](Type type) { return cast<kernel::ArrayType>(type).getBelow() == 1; }))
           step->setAttr(kernel::KernelDialect::kFloats, UnitAttr::get(&getContext()));
-        if (gainsFromFloats(step, arrays)) BodyRewriter(step, tables, arrays).run();
+        if (gainsFromFloats(step, arrays)) BodyRewriter(step, tables, arrays, asserts).run();
       }
       tables.eraseReplaced();
     }

@@ -21,40 +21,18 @@ LogicalResult refuse(Operation *op, const Twine &why) {
   return op->emitOpError() << "could overflow: " << why;
 }
 
-/// The body's last argument and last yield, if one feeds the other.
-std::optional<std::pair<Value, Value>> recurrenceOf(Step step) {
-  Block &body = step->getRegion(0).front();
-  Operation *yield = body.getTerminator();
-  if (isa<kernel::MapOp>(*step) || (yield->getNumOperands() == 1 && !runOf(step)))
-    return std::nullopt;
-  return std::pair<Value, Value>(body.getArguments().back(), yield->getOperands().back());
-}
-
 LogicalResult checkBody(Step step) {
   Block &body = step->getRegion(0).front();
   WordBounds bounds(step);
-  auto recurrence = recurrenceOf(step);
-  auto scan = dyn_cast<kernel::ScanOp>(*step);
-  std::optional<uint32_t> tail = scan ? scan.getTail() : std::nullopt;
-  // A sum down the rows has few of them; any other recurrence must settle.
-  for (int64_t round = 1;; ++round) {
-    for (Operation &op : body)
-      if (StringRef problem = bounds.derive(&op); !problem.empty()) return refuse(&op, problem);
-    if (!recurrence || bounds.limitOf(recurrence->second) <= bounds.limitOf(recurrence->first))
-      break;
-    if (round == kernel::kMaxCarryingTerms) {
-      if (tail) break;
-      return refuse(step, "its carry keeps growing");
-    }
-    bounds.setLimit(recurrence->first, BigInt(bounds.limitOf(recurrence->second)));
-  }
+  if (auto [op, problem] = bounds.deriveAll(step); op) return refuse(op, problem);
   ValueRange words = body.getTerminator()->getOperands();
   if (!isa<kernel::MapOp>(*step)) words = words.take_front();
   const BigInt stated = step.getOutputType().getLimit();
   if (llvm::any_of(words, [&](Value word) { return bounds.limitOf(word) > stated; }))
     return refuse(step, "it may yield more than its type states");
-  if (tail && recurrence &&
-      bounds.limitOf(recurrence->second) + powerOfTwo(*tail) >
+  if (std::optional<uint32_t> tail = tailOf(step);
+      tail && recurs(step) &&
+      bounds.limitOf(body.getTerminator()->getOperands().back()) + powerOfTwo(*tail) >
           powerOfTwo(step.getOutputType().getWord().getWidth()))
     return refuse(step, "its tail may not fit");
   return success();

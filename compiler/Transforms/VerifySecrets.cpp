@@ -3,6 +3,8 @@
 #include "compiler/Analysis/Functions.h"
 #include "compiler/Passes.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
 using namespace mlir;
 
 namespace hec {
@@ -38,6 +40,12 @@ LogicalResult verifyNoFallback(func::FuncOp function) {
 
 bool isData(Type type) { return !type.isIndex() && !type.isInteger(1) && !isa<MemRefType>(type); }
 
+/// A proved bound holds for all data, so its check always goes one way.
+bool onlyAsserts(Operation *op) {
+  return isa<cf::AssertOp>(op) || (!op->use_empty() && op->getResult(0).getType().isInteger(1) &&
+                                   llvm::all_of(op->getUsers(), onlyAsserts));
+}
+
 /// Branches and addresses take only indices and booleans, so it is enough that no word becomes one.
 LogicalResult verifyOblivious(func::FuncOp kernel) {
   WalkResult walk = kernel.walk([](Operation *op) {
@@ -46,7 +54,7 @@ LogicalResult verifyOblivious(func::FuncOp kernel) {
                                  "depends on them; choose another reduction";
       return WalkResult::interrupt();
     }
-    if (op->getNumRegions() || op->hasAttr(kernel::KernelDialect::kPublic) ||
+    if (op->getNumRegions() || op->hasAttr(kernel::KernelDialect::kPublic) || onlyAsserts(op) ||
         llvm::none_of(op->getOperandTypes(), isData) || llvm::all_of(op->getResultTypes(), isData))
       return WalkResult::advance();
     op->emitOpError("derives a branch or an address from a word that may be secret");
