@@ -1,0 +1,1 @@
+"""Random programs, checked against `gmp`. docs/testing.md describes them."""
