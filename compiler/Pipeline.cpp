@@ -5,6 +5,7 @@
 #include "compiler/Targets/Machine.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
@@ -134,9 +135,15 @@ LogicalResult lower(ModuleOp module, Variant variant, const Schedule &schedule, 
   if (schedule.reduction == "window")
     return module.emitError("reduction=window is for --target=hls alone");
   if (stage >= Stage::Kernel) addKernelPasses(passes, variant, schedule);
-  if (stage >= Stage::Loops) addLoopPasses(passes, variant, schedule);
-  if (stage >= Stage::Source && variant != Variant::Cuda) passes.addPass(createShareSteps());
-  return passes.run(module);
+  if (failed(passes.run(module))) return failure();
+  if (stage < Stage::Loops) return success();
+
+  // Verifying these many operations after each pass would take a third of the time.
+  PassManager loops(module.getContext());
+  loops.enableVerifier(false);
+  addLoopPasses(loops, variant, schedule);
+  if (stage >= Stage::Source && variant != Variant::Cuda) loops.addPass(createShareSteps());
+  return failure(failed(loops.run(module)) || failed(verify(module)));
 }
 
 bool needsBigint(ModuleOp lowered) {

@@ -6,8 +6,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 
-#include <numeric>
-
 using namespace llvm;
 
 namespace hec {
@@ -24,6 +22,17 @@ std::unique_ptr<hec_seed> seedOf(std::optional<uint64_t> number) {
   auto seed = std::make_unique<hec_seed>();
   support::endian::write64le(seed->bytes, *number);
   return seed;
+}
+
+/// One row may be flat, a column, or a list of its vectors. A lone vector may have any axes.
+bool holdsRows(ArrayRef<size_t> shape, size_t vectors, size_t columns) {
+  auto isRow = [&](ArrayRef<size_t> axes) {
+    return axes.equals({columns}) || axes.equals({vectors, columns / vectors}) ||
+           (axes.empty() && columns == 1);
+  };
+  if (isRow(shape) || shape.equals({columns, 1})) return true;
+  if (shape.empty()) return false;
+  return isRow(shape.drop_front()) || (vectors == 1 && product_of(shape.drop_front()) == columns);
 }
 
 } // namespace
@@ -117,8 +126,7 @@ Expected<Keys> Application::keygen(const Object &secret, bool insecure,
 Expected<Object> Application::encrypt(const Object &key, size_t input, ArrayRef<double> numbers,
                                       ArrayRef<size_t> shape, std::optional<uint64_t> seed) {
   const size_t columns = hec_app_input_columns(handle.get(), input);
-  const size_t given = shape.empty() || shape[0] == 0 ? 1 : numbers.size() / shape[0];
-  if (numbers.empty() || (given != columns && numbers.size() != columns))
+  if (numbers.empty() || !holdsRows(shape, hec_app_input_vectors(handle.get(), input), columns))
     return makeError("'{0}' takes rows of {1} numbers, but the data has the shape ({2:$[, ]})",
                      inputs()[input], columns, iterator_range(shape));
   hec_object *made = nullptr;

@@ -125,6 +125,10 @@ const char *hec_app_input_name(const hec_app *app, size_t input) {
   return name;
 }
 
+size_t hec_app_input_vectors(const hec_app *app, size_t input) {
+  return app->input_counts.items[input];
+}
+
 size_t hec_app_input_columns(const hec_app *app, size_t input) {
   return app->input_sizes.items[input] * app->input_counts.items[input];
 }

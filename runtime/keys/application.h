@@ -29,6 +29,7 @@ bool hec_app_is_exact(const hec_app *app);
 // The export's arguments. The columns of one are the numbers of all its vectors.
 size_t hec_app_inputs(const hec_app *app);
 const char *hec_app_input_name(const hec_app *app, size_t input);
+size_t hec_app_input_vectors(const hec_app *app, size_t input);
 size_t hec_app_input_columns(const hec_app *app, size_t input);
 
 // Is told of each key or block of rows that is about to be worked on. Returning false stops the

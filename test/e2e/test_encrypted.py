@@ -139,6 +139,9 @@ def test_each_type_of_array(client, dtype):
         ("1,2,3,4\n1,2,3", "line 2, column 4 is empty"),
         ("1,2,3,4\n1,2,3,4,5", "line 2 has 5 columns"),
         ("1\n\n2\n3\n4", "line 2, column 1 is empty"),
+        ("x\n\n1\n2\n3\n4", "line 2 may be a heading or a missing number"),
+        ("x\nabout 5\n1\n2\n3\n4", "line 2 may be a heading or a missing number"),
+        ("1,5\n2,25", "has the shape (2, 2)"),
         ("#N/A,#N/A,#N/A,#N/A\n1,2,3,4", "line 1, column 1 holds '#N/A'"),
         ("$1,$2,$3,$4\n1,2,3,4", "holds '$1'"),
         ("1,2,3,4\n1,50%,3,4", "holds '50%'"),
@@ -154,7 +157,7 @@ def test_each_type_of_array(client, dtype):
         (npy(TABLE * 1j), "does not hold real numbers"),
         (npy(TABLE * np.nan), "row 1, column 1 is NaN"),
     ],
-    ids=range(19),
+    ids=range(22),
 )
 def test_what_is_not_clear_is_refused(client, contents, message):
     assert message in client.encrypt(contents, status=1)
@@ -163,6 +166,8 @@ def test_what_is_not_clear_is_refused(client, contents, message):
 def test_the_decimal_mark_can_be_named(client):
     client.encrypt("1;2;3;1.234", "--decimal=comma")
     assert np.allclose(client.decrypt(), [1, 2, 3, 1234])
+    client.encrypt("Title\n\nx\n1,5\n2\n3\n4,25\n", "--decimal=comma")
+    assert np.allclose(client.decrypt(), [1.5, 2, 3, 4.25])
 
 
 def test_running_out_of_depth_points_at_the_line(source):

@@ -30,15 +30,16 @@ StringRef trimmed(StringRef cell) {
 }
 
 /// The last line is the surest to hold numbers alone. A comma may also be a decimal mark.
-char findSeparator(StringRef text) {
+char findSeparator(StringRef text, DecimalMark mark) {
   text = text.rtrim("\r\n ");
   const StringRef line = text.substr(text.find_last_of("\r\n") + 1).trim(' ');
   std::string bare;
   for (auto [index, part] : enumerate(to_vector(split(line, '"'))))
     if (index % 2 == 0) bare += part;
-  for (char separator : StringRef(";\t|, "))
+  const bool isMark = mark == DecimalMark::Comma && !text.contains('"');
+  for (char separator : StringRef(isMark ? ";\t| " : ";\t|, "))
     if (StringRef(bare).contains(separator)) return separator;
-  return ',';
+  return isMark ? ';' : ',';
 }
 
 Expected<std::vector<Row>> splitRows(StringRef text, char separator) {
@@ -99,13 +100,29 @@ bool isLabel(StringRef cell) {
   return any_of(start, isAlpha) || (start == cell && !cell.empty() && cell != "-");
 }
 
+bool isComment(const Row &row) {
+  return !row.cells.empty() && row.cells.front().split(' ').first == "#";
+}
+
 /// An empty line, a comment, or words with no number among them.
 bool isHeading(const Row &row) {
-  if (row.cells.empty() || row.cells.front().split(' ').first == "#") return true;
+  if (row.cells.empty() || isComment(row)) return true;
   auto isNumber = [](StringRef cell) {
     return parseNumber(cell, DecimalMark::Point) || parseNumber(cell, DecimalMark::Comma);
   };
   return any_of(row.cells, isLabel) && none_of(row.cells, isNumber);
+}
+
+/// Above a lone column, a missing or mistyped number would pass for a heading, so only one line may
+/// lie between the numbers and the last empty line, which parts them from any title.
+Error checkLoneHeader(ArrayRef<Row> headings) {
+  auto isBreak = [](const Row &row) { return row.cells.empty() || isComment(row); };
+  if (all_of(headings, isBreak) || isComment(headings.back())) return Error::success();
+  if (!isBreak(headings.back()) && (headings.size() == 1 || isBreak(headings.end()[-2])))
+    return Error::success();
+  return makeError("line {0} may be a heading or a missing number; leave one line of words right "
+                   "above the column",
+                   headings.back().line);
 }
 
 /// pandas names columns 0, 1, 2 and so on, and writes every real with a fraction.
@@ -166,7 +183,7 @@ Expected<Numbers> parseCsv(StringRef text, DecimalMark mark) {
   if (text.contains('\0'))
     return makeError("this is neither text nor a .npy file; save it as CSV in UTF-8");
   text.consume_front("\xEF\xBB\xBF");
-  const char separator = findSeparator(text);
+  const char separator = findSeparator(text, mark);
   Expected<std::vector<Row>> all = splitRows(text, separator);
   if (!all) return all.takeError();
   ArrayRef<Row> rows = ArrayRef(*all).drop_while(isHeading);
@@ -182,6 +199,8 @@ Expected<Numbers> parseCsv(StringRef text, DecimalMark mark) {
     if (!row.cells.empty())
       margin =
           std::min(margin, ArrayRef(row.cells).take_while(std::mem_fn(&StringRef::empty)).size());
+  if (rows.front().cells.size() == margin + 1)
+    if (Error error = checkLoneHeader(ArrayRef(*all).take_while(isHeading))) return error;
   if (mark == DecimalMark::Unknown)
     if (Error error = findMark(rows, separator).moveInto(mark)) return error;
   return readCells(rows, margin, mark);
