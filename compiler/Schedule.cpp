@@ -35,7 +35,7 @@ constexpr std::array kChoices = {
     Choice{"scaling", &Schedule::scaling, "folded, final, butterfly, twiddle"},
     Choice{"ntt_kernels", &Schedule::nttKernels, "2d, hybrid, passes"}};
 
-constexpr unsigned kLargestRadix = 32;
+constexpr unsigned kLargestRadix = 32, kLongestChunk = 64;
 
 Error badValue(StringRef name, StringRef value, StringRef choices) {
   return createStringError("the schedule '" + name + "' cannot be '" + value + "'; use " + choices);
@@ -70,8 +70,8 @@ Error Schedule::set(StringRef name, StringRef value) {
     chunks.reset();
     if (value == "auto") return Error::success();
     if (unsigned &limbs = chunks.emplace(0);
-        value != "off" && (value.getAsInteger(10, limbs) || limbs == 0))
-      return badValue(name, value, "auto, off or a positive number of limbs");
+        value != "off" && (value.getAsInteger(10, limbs) || limbs == 0 || limbs > kLongestChunk))
+      return badValue(name, value, "auto, off or a number of limbs from 1 to 64");
     return Error::success();
   }
   if (name == "reduce_every") {

@@ -148,8 +148,10 @@ private:
           scf::YieldOp::create(inner, loc,
                                arith::ConstantIntOp::create(inner, loc, 1, 32).getResult());
         });
-    Value raised = mod::AnyAboveOp::create(*this, read.getResult(0),
-                                           arith::ConstantIntOp::create(*this, 1, 32));
+    auto raised = mod::AnyAboveOp::create(*this, read.getResult(0),
+                                          arith::ConstantIntOp::create(*this, 1, 32));
+    // A function with secrets may share the kernel, but has no conditional launch.
+    raised->setAttr(KernelDialect::kPublic, getUnitAttr());
     enclose(scf::IfOp::create(*this, raised, /*withElseRegion=*/false));
   }
 

@@ -172,7 +172,8 @@ void LoopBuilder::emitRowRange(kernel::ContractOp op, ArrayRef<Position> columns
 
 void LoopBuilder::fetchToWrite(kernel::Step step) {
   const Place &place = places.at(step.getOutput());
-  if (machine.hasVectors() && !runsByResidue(step) && !place.local && !place.streamed)
+  if (machine.hasVectors() && !runsByResidue(step) && step.getOutputType().getLimb() &&
+      !place.local && !place.streamed)
     toPrefetch.emplace_back(place, captures.lookup(step.getRows()));
 }
 
