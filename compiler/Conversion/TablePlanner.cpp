@@ -48,7 +48,7 @@ void callRuntime(ImplicitLocOpBuilder &builder, SymbolTable &symbols, StringRef 
 
 TablePlanner::TablePlanner(SymbolTable &symbols) : symbols(symbols) {
   Operation *module = symbols.getOp();
-  SmallVector<TableOp> tables, built;
+  SmallVector<TableOp> tables;
   module->walk([&](TableOp table) { tables.push_back(table); });
   llvm::stable_sort(tables,
                     [](TableOp a, TableOp b) { return a.getData().size() > b.getData().size(); });
@@ -60,18 +60,24 @@ TablePlanner::TablePlanner(SymbolTable &symbols) : symbols(symbols) {
   builder.setInsertionPointToEnd(function.addEntryBlock());
   int64_t used = 0;
   DenseMap<std::pair<Attribute, Type>, int64_t> equal;
+  // The built tables that hold each row, since a program may have thousands.
+  DenseMap<ArrayRef<int64_t>, SetVector<Operation *>> holders;
   for (TableOp table : tables) {
+    auto rowAt = [&](size_t first) {
+      return table.getData().drop_front(first).take_front(table.getRowData());
+    };
     auto [place, fresh] = equal.try_emplace({table->getAttrDictionary(), table.getType()}, used);
-    for (TableOp whole : fresh ? ArrayRef(built) : ArrayRef<TableOp>())
-      if (std::optional<int64_t> row = findRows(whole, table)) {
-        place->second = offsets[whole] + *row * rowBytes(whole);
+    for (Operation *whole : fresh ? holders[rowAt(0)].getArrayRef() : ArrayRef<Operation *>())
+      if (std::optional<int64_t> row = findRows(cast<TableOp>(whole), table)) {
+        place->second = offsets[whole] + *row * rowBytes(table);
         fresh = false;
         break;
       }
     offsets[table] = place->second;
     if (!fresh) continue;
     build(builder, table, used);
-    built.push_back(table);
+    for (size_t first = 0; first < table.getData().size(); first += table.getRowData())
+      holders[rowAt(first)].insert(table);
     used += alignToLine(static_cast<int64_t>(table.getData().size() / table.getRowData()) *
                         rowBytes(table));
   }

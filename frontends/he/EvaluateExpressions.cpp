@@ -23,11 +23,12 @@ struct Evaluator::Visitor {
         return found->second;
     // Every file sees the names of this module, which is loaded only for a file that needs it.
     const Value vectors = builder.library("encrypted");
-    const auto &members = vectors.as<builder::Module>()->members;
-    if (auto found = members.find(node.name); found != members.end())
-      if (found->second.as<builder::Callable>()) return found->second;
     std::vector<llvm::StringRef> visible;
-    llvm::append_range(visible, llvm::make_first_range(members));
+    for (const auto &[name, value] : vectors.as<builder::Module>()->members) {
+      if (!value.as<builder::Callable>()) continue;
+      if (name == node.name) return value;
+      visible.emplace_back(name);
+    }
     for (const Scope *owner = scope.get(); owner; owner = owner->parent.get())
       llvm::append_range(visible, llvm::make_first_range(owner->variables));
     builder.fail("'{0}' is not defined{1}", node.name, builder::suggest(node.name, visible));

@@ -20,10 +20,10 @@ typedef struct hec_ring {
   size_t bits;
 } hec_ring;
 
-// Keys as the program's exports take them, and the seed of the object that they came from.
+// Keys as the program's exports take them, and what tells the object that they came from.
 typedef struct hec_prepared {
   hec_key **keys;
-  uint8_t seed[32];
+  uint8_t secret_id[16], seed[32];
   bool is_filled;
 } hec_prepared;
 

@@ -257,9 +257,11 @@ static hec_status check_input(const hec_app *app, const hec_object *keys, size_t
   HEC_TRY(hec_app_check(app, input, HEC_CIPHERTEXT, keys));
   HEC_TRY(hec_app_check_ciphertext(app, input));
   const char *name = hec_app_input_name(app, index);
-  if (input->part_bytes != app->encrypt->parameters[0].bytes || input->scale != app->input_scale)
+  if (input->is_result)
     return hec_refuse(HEC_ERROR_MISMATCH,
                       "the ciphertext for '%s' is a result, whose depth is spent", name);
+  if (input->part_bytes != app->encrypt->parameters[0].bytes || input->scale != app->input_scale)
+    return hec_refuse(HEC_ERROR_MISMATCH, "the ciphertext for '%s' has another precision", name);
   uint64_t size = app->input_sizes.items[index], count = app->input_counts.items[index];
   bool fits = input->slots == app->slots && input->label_count == count;
   for (size_t i = 0; fits && i < count; ++i) fits = input->labels[i] == size;
@@ -307,6 +309,7 @@ hec_status hec_app_run(hec_app *app, const hec_object *evaluation_keys,
   hec_object *made = NULL;
   HEC_TRY(hec_app_ciphertext(app, evaluation_keys, rows, vectors,
                              app->main->parameters[0].bytes / vectors, app->result_scale, &made));
+  made->is_result = true;
   memcpy(made->labels, app->result_sizes.items, vectors * sizeof(uint64_t));
   const void **arguments = (const void **)calloc(app->main->parameter_count, sizeof(void *));
   hec_status status =

@@ -137,7 +137,10 @@ static hec_status prepare(hec_app *app, const hec_object *object, size_t part, u
 
 // Whether `prepared` came from this object. If not, it is taken for empty until it is marked.
 static bool holds(hec_prepared *prepared, const hec_object *object) {
-  prepared->is_filled &= memcmp(prepared->seed, object->seed, sizeof object->seed) == 0;
+  prepared->is_filled &=
+      memcmp(prepared->seed, object->seed, sizeof object->seed) == 0 &&
+      memcmp(prepared->secret_id, object->secret_id, sizeof object->secret_id) == 0;
+  memcpy(prepared->secret_id, object->secret_id, sizeof object->secret_id);
   memcpy(prepared->seed, object->seed, sizeof object->seed);
   return prepared->is_filled;
 }

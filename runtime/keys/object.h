@@ -15,7 +15,7 @@ struct hec_object {
   uint8_t seed[32];
   uint64_t offset, part_bytes, part_count, label_count;
   // Of a ciphertext.
-  uint64_t rows, slots;
+  uint64_t rows, slots, is_result;
   double scale;
   // The exponent of each evaluation key, or the size of each vector in a row.
   uint64_t labels[];

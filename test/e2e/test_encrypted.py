@@ -35,7 +35,7 @@ class Client:
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    scheme = "CKKS(depth=1, slots=4, precision=36, max_value=10**7, degree=16)"
+    scheme = "CKKS(depth=1, slots=4, precision=33, max_value=10**5, degree=16)"
     return Client(tmp_path_factory.mktemp("client"), scheme)
 
 

@@ -59,8 +59,8 @@ def test_a_file_is_laid_out_as_documented():
         3,
     )
     offset, part_bytes, parts, labels = struct.unpack_from("<4Q", data, 80)
-    assert sorted(struct.unpack_from(f"<{labels}Q", data, 136)) == [1, 25]
-    text = data[136 + 8 * labels : offset].rstrip(b"\0").decode()
+    assert sorted(struct.unpack_from(f"<{labels}Q", data, 144)) == [1, 25]
+    text = data[144 + 8 * labels : offset].rstrip(b"\0").decode()
     assert text == blend().parameters
     # Only one half of each key is there.
     scheme = hec.CKKS(depth=1, slots=4, degree=16).scheme
@@ -86,7 +86,7 @@ def test_every_cut_and_every_changed_byte_is_refused():
 @pytest.mark.parametrize("name", ["secret.key", "public.key", "evaluation.key", "x.ct"])
 def test_sizes_are_checked_even_under_a_right_checksum(name):
     program, files = blend(), {path.name: path.read_bytes() for path in (STORED / "ckks").iterdir()}
-    fields = [80, 88, 96, 104] + [112, 120, 136] * (name == "x.ct")
+    fields = [80, 88, 96, 104] + [112, 120, 136, 144] * (name == "x.ct")
     for place in fields:
         for value in (0, 7, 2**40, 2**64 - 1):
             body = files[name][:place] + struct.pack("<Q", value) + files[name][place + 8 : -32]
@@ -177,6 +177,15 @@ def test_randomness_is_fresh_after_a_fork_unless_a_seed_is_given():
         draws += pool.map(draw, range(2))
     assert len({each[-100:] for pair in draws for each in pair}) == 12
     assert bytes(session(blend(), seed=5)[3]) == bytes(session(blend(), seed=5)[3])
+
+
+def test_prepared_keys_follow_the_object():
+    program = blend()
+    for _ in range(2):
+        secret = program.keygen(insecure=True).secret
+        keys = program.keygen(secret=secret, insecure=True, seed=3)
+        x, y = (program.encrypt(keys.public, rows) for rows in (X, Y))
+        assert np.allclose(program.decrypt(secret, program.run(keys[2], x, y)), BLEND, atol=1e-4)
 
 
 def test_a_secret_key_is_private_and_never_overwritten(tmp_path):

@@ -187,6 +187,20 @@ def test_chosen_parameters_are_secure(scheme):
         scheme(120, 8)
 
 
+def test_small_factors_keep_the_precision_of_large_values():
+    Vector = hec.CKKS(depth=1, slots=2, precision=12, max_value=1e10, degree=16)
+
+    @hec.application(target="gmp")
+    def program(x: Vector):
+        return x * 1.2345e-9
+
+    keys = program.keygen(insecure=True)
+    c = program.run(keys.evaluation, program.encrypt(keys.public, [1e10, -3e9]))
+    assert np.abs(program.decrypt(keys.secret, c) - [12.345, -3.7035]).max() < 2**-12
+    with pytest.raises(hec.CompileError, match="more than the 50 that encoding keeps"):
+        hec.CKKS(depth=1, slots=2, max_value=1e10)
+
+
 def test_exact_scales_lose_no_bits_over_many_levels():
     Vector = hec.CKKS(depth=12, slots=4, precision=20, degree=16)
 
