@@ -40,6 +40,7 @@ int64_t checkedPosition(Builder &builder, int64_t size, const Value &position) {
 
 Members ringMembers(Builder &builder, poly::ElementType ring) {
   std::vector<Value> moduli;
+  builder.spend(std::ssize(ring.getModuli()) * std::ssize(ring.getModuli()) / kBytesInStep);
   for (poly::BigAttr modulus : ring.getModuli()) moduli.emplace_back(modulus.getValue());
   return {{"degree", BigInt(ring.getDegree())},
           {"modulus", ring.getModulus()},
@@ -76,6 +77,7 @@ std::vector<Value> bind(Builder &builder, const Callable &callee, Arguments argu
     builder.fail("{0} takes {1}, not {2}", signatureOf(callee), counted(count, "argument"),
                  arguments.positional.size());
 
+  builder.spend(std::ssize(arguments.named) * std::ssize(callee.parameters) / kBytesInStep);
   std::vector<std::optional<Value>> given(count);
   std::ranges::move(arguments.positional, given.begin());
   for (auto &[name, value] : arguments.named) {
@@ -91,6 +93,7 @@ std::vector<Value> bind(Builder &builder, const Callable &callee, Arguments argu
   for (auto [parameter, slot] : llvm::zip(callee.parameters, given)) {
     if (!slot) slot = parameter.fallback;
     if (!slot) builder.fail("{0} needs a value for '{1}'", signatureOf(callee), parameter.name);
+    builder.spendOn(*slot);
     values.push_back(std::move(*slot));
   }
   return values;
@@ -124,6 +127,17 @@ Value slice(Builder &builder, const Value &sequence, const Value &start, const V
 }
 
 Value member(Builder &builder, const Value &object, llvm::StringRef name) {
+  // The common cases copy nothing else.
+  if (const auto *record = object.as<Record>()) {
+    builder.spend(std::ssize(record->fields) / kBytesInStep);
+    for (auto [field, value] : llvm::zip(record->kind->parameters, record->fields))
+      if (field.name == name) return value;
+  }
+  if (const auto *module = object.as<Module>())
+    if (auto found = module->members.find(name); found != module->members.end())
+      return found->second;
+  if (poly::ElementType ring = object.asRing(); ring && name == "degree")
+    return BigInt(ring.getDegree());
   Members members = membersOf(builder, object);
   for (auto &[candidate, value] : members)
     if (candidate == name) return std::move(value);
@@ -133,6 +147,8 @@ Value member(Builder &builder, const Value &object, llvm::StringRef name) {
 }
 
 Value call(Builder &builder, const Value &callee, Arguments arguments) {
+  constexpr int64_t kStepsInCall = 4;
+  builder.spend(kStepsInCall);
   if (const auto *callable = callee.as<Callable>())
     return callable->invoke(builder, bind(builder, *callable, std::move(arguments)));
   if (callee.as<Family>())

@@ -12,6 +12,8 @@ using llvm::isa;
 namespace hec::builder {
 namespace {
 
+constexpr int64_t kStepsInOperation = 16;
+
 bool isEitherInteger(const Value &value) { return value.asInteger() || value.asRunTimeInt(); }
 
 /// Null unless `value` is a run-time value of that type.
@@ -41,9 +43,9 @@ llvm::StringRef remedyForMismatch(mlir::Type lhs, mlir::Type rhs) {
 
 } // namespace
 
-Builder::Builder(mlir::ModuleOp module)
+Builder::Builder(mlir::ModuleOp module, Budget budget)
     : module(module), constants(mlir::ModuleOp::create(module.getLoc())), ir(module.getContext()),
-      here(module.getLoc()) {
+      budget(budget), here(module.getLoc()) {
   context()->loadDialect<poly::PolyDialect, mlir::arith::ArithDialect, mlir::func::FuncDialect>();
 }
 
@@ -64,6 +66,7 @@ Builder::Call::Call(Builder &builder) : builder(builder) {
 }
 
 BigInt Builder::integer(const Value &value, const llvm::Twine &role) const {
+  spendOn(value);
   if (std::optional<BigInt> integer = value.asInteger()) return *integer;
   fail("{0} must be a compile-time integer, not {1}{2}", role.str(), describe(value),
        value.as<Real>() ? "; use round(x), or // to divide" : "");
@@ -81,29 +84,10 @@ llvm::ArrayRef<Value> Builder::items(const Value &value, const llvm::Twine &role
        isEncrypted(value) ? "; its numbers are reached with sum_slots, rotate and matvec" : "");
 }
 
-void Builder::checkBits(const BigInt &bits) const {
-  if (bits > kMostBits)
-    fail("this needs numbers of about {0} bits, and the limit is {1}", spell(bits), kMostBits);
-}
-
-void Builder::checkItems(const BigInt &count) const {
-  if (count > kMostItems)
-    fail("this would hold {0} items, and the limit is {1}", spell(count), kMostItems);
-}
-
-int Builder::depthAround(llvm::ArrayRef<Value> parts) const {
-  int depth = 0;
-  for (const Value &part : parts)
-    if (const auto *object = part.as<Object>()) depth = std::max(depth, object->depth);
-  if (depth == kMostValueLevels)
-    fail("values nest more than {0} deep; use a flat list", kMostValueLevels);
-  return depth + 1;
-}
-
 Value Builder::sequence(std::vector<Value> items, bool isTuple) const {
   checkItems(items.size());
   auto sequence = std::make_shared<Sequence>();
-  sequence->depth = depthAround(items);
+  enclose(*sequence, items);
   sequence->items = std::move(items);
   sequence->isTuple = isTuple;
   return sequence;
@@ -112,12 +96,14 @@ Value Builder::sequence(std::vector<Value> items, bool isTuple) const {
 // Unlike Python's, it refuses to drop items: a key with a digit too few must not pass.
 std::vector<Value> Builder::zip(llvm::StringRef function, llvm::ArrayRef<Value> sequences) const {
   std::vector<std::vector<Value>> rows;
+  int64_t bytes = 0;
   for (auto [index, sequence] : llvm::enumerate(sequences)) {
     llvm::ArrayRef<Value> column = items(sequence, "an argument of " + function);
     if (index == 0) rows.resize(column.size());
     if (column.size() != rows.size())
       fail("{0} needs equal lengths, not {1} and {2}; slice the longer one", function, rows.size(),
            column.size());
+    checkRoom(bytes += bytesOf(column));
     for (auto [row, item] : llvm::zip(rows, column)) row.push_back(item);
   }
   std::vector<Value> tuples;
@@ -134,8 +120,16 @@ poly::ElementType Builder::ring(const Value &degree, const Value &moduli, const 
   };
   int64_t checkedDegree = smallInteger(degree, "the degree");
   llvm::SmallVector<poly::BigAttr> basis;
-  for (const Value &modulus : oneOrMany(moduli))
-    basis.push_back(poly::BigAttr::get(context(), integer(modulus, "a modulus")));
+  checkLimit(oneOrMany(moduli).size(), kMostModuli, "this basis has", "moduli");
+  for (const Value &modulus : oneOrMany(moduli)) {
+    const BigInt number = integer(modulus, "a modulus");
+    checkLimit(bitLength(number - 1), kMostModulusBits, "this modulus needs", "bits");
+    basis.push_back(poly::BigAttr::get(context(), number));
+  }
+  // Each modulus is checked against the others, and each root against all the powers of another.
+  spend(std::ssize(basis) *
+        (kStepsInOperation + std::ssize(basis) / kBytesInStep +
+         (roots.isNone() ? 0 : std::clamp<int64_t>(checkedDegree, 0, kMostItems) / kBytesInStep)));
   llvm::SmallVector<uint64_t> words;
   for (const Value &root : roots.isNone() ? llvm::ArrayRef<Value>() : oneOrMany(roots)) {
     BigInt number = integer(root, "a root");
@@ -157,6 +151,8 @@ mlir::Location Builder::nextOperationLocation() {
   if (!isInExport()) fail("polynomials exist only inside an 'export fn'; move this there");
   if (++operationCount > kMostOperations)
     fail("the program has more than {0} operations; split it into several", kMostOperations);
+  spend(kStepsInOperation + std::ssize(callers));
+  endRowOfSteps();
   return location();
 }
 
@@ -164,7 +160,8 @@ mlir::Value Builder::checked(mlir::Operation *op) {
   for (mlir::OpOperand &operand : op->getOpOperands()) operand.set(local(operand.get()));
   if (op->getNextNode()) op->moveAfter(&op->getBlock()->back());
   mlir::Value result = op->getResult(0);
-  if (isa<poly::IntType>(result.getType())) checkBits(bitLength(bounds.of(result).magnitude()));
+  spend(op->getNumOperands());
+  if (isa<poly::IntType>(result.getType())) checkCoefficients(bounds.of(result).magnitude());
   return result;
 }
 
@@ -242,6 +239,8 @@ mlir::Value Builder::promote(mlir::Type type, const Value &value) {
 }
 
 mlir::Value Builder::scale(mlir::Value polynomial, const BigInt &factor) {
+  checkLimit(bitLength(factor), kMostCoefficientBits, "this factor has", "bits");
+  retain(bitLength(factor) / CHAR_BIT);
   return factor == 1 ? polynomial : create<poly::ScaleOp>(polynomial, factor);
 }
 
@@ -291,6 +290,8 @@ Value Builder::literal(const Value &coefficients) {
   const Interval range = {std::ranges::min(numbers), std::ranges::max(numbers)};
   // Whole words, so that the layout is the same under every word size.
   const int64_t limbs = bitLength(range.magnitude()) / 64 + 1;
+  checkRoom(std::ssize(numbers) * limbs * int64_t{sizeof(int64_t)});
+  spend(std::ssize(numbers) * (1 + limbs * int64_t{sizeof(int64_t)} / kBytesInStep));
   const BigInt modulus = powerOfTwo(64 * limbs);
   std::vector<int64_t> words(numbers.size() * limbs);
   for (auto [index, number] : llvm::enumerate(numbers))
@@ -307,6 +308,7 @@ Value Builder::literal(llvm::ArrayRef<int64_t> coefficients) {
 Value Builder::constant(llvm::ArrayRef<int64_t> words, int64_t limbs, const Interval &range) {
   const poly::ElementType holder = ring(BigInt(words.size() / limbs), powerOfTwo(64 * limbs));
   while (!words.empty() && words.back() == 0) words = words.drop_back();
+  retain(kStepsInOperation * kBytesInStep + std::ssize(words) * int64_t{sizeof(int64_t)});
   mlir::OpBuilder outside = mlir::OpBuilder::atBlockEnd(constants->getBody());
   return heldInteger(outside, location(), poly::DataOp::create(outside, location(), holder, words),
                      range);
@@ -341,6 +343,7 @@ mlir::Value Builder::reduce(poly::ElementType ring, const Value &value) {
                           (lifted && lifted.getInput().getDefiningOp<poly::DataOp>());
   if (ring.getCyclic() != poly::isCyclic(input.getType()) && !isConstant) refuse(kMixesCyclic);
   auto from = dyn_cast<poly::ElementType>(input.getType());
+  if (from) spend(std::ssize(from.getModuli()) * std::ssize(from.getModuli()) / kBytesInStep);
   if (from && from.getModulus() % ring.getModulus() != 0)
     refuse("the new modulus does not divide the old, so lift it first with centered(a) or "
            "unsigned(a)");
@@ -351,8 +354,11 @@ Value Builder::divide(Rounding rounding, const Value &dividend, const Value &div
   bool nearest = rounding == Rounding::Nearest;
   BigInt by = integer(divisor, "the divisor");
   if (by <= 0) fail("the divisor must be positive, not {0}", spell(by));
-  if (std::optional<BigInt> number = dividend.asInteger())
+  if (std::optional<BigInt> number = dividend.asInteger()) {
+    spend(stepsToMultiply(*number, by));
     return nearest ? roundDiv(*number, by) : floorDiv(*number, by);
+  }
+  checkLimit(bitLength(by), kMostCoefficientBits, "this divisor has", "bits");
   mlir::Value input = runTime<poly::IntType>(dividend);
   if (!input)
     fail("{0} takes an integer polynomial, not {1}{2}", nearest ? "round_div" : "floor_div",

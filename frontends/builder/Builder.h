@@ -4,6 +4,7 @@
 
 #include "compiler/Analysis/CoefficientBounds.h"
 #include "compiler/Analysis/Interface.h"
+#include "frontends/builder/Limits.h"
 #include "frontends/builder/Value.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -21,13 +22,6 @@ struct Error : std::runtime_error {
   mlir::Location location;
 };
 
-// These turn a runaway program into an error before it exhausts the machine.
-constexpr int64_t kMostBits = 1 << 24;
-constexpr int64_t kMostItems = 1 << 22;
-constexpr int64_t kMostOperations = 1 << 21;
-constexpr int kMostValueLevels = 100;
-constexpr size_t kMostCalls = 500;
-
 class Export;
 
 enum class Lift : uint8_t { Centered, Unsigned, Fast };
@@ -43,7 +37,7 @@ struct Signature {
 
 class Builder {
 public:
-  explicit Builder(mlir::ModuleOp module);
+  explicit Builder(mlir::ModuleOp module, Budget budget = {});
 
   mlir::MLIRContext *context() const { return ir.getContext(); }
   /// One for each finished export, in the module's order.
@@ -83,10 +77,31 @@ public:
   int64_t smallInteger(const Value &value, const llvm::Twine &role) const;
   llvm::ArrayRef<Value> items(const Value &value, const llvm::Twine &role) const;
 
+  // Limits.cpp.
   void checkBits(const BigInt &bits) const;
   void checkItems(const BigInt &count) const;
-  /// The `Object::depth` of an object with these parts.
-  int depthAround(llvm::ArrayRef<Value> parts) const;
+  void checkItems(std::integral auto count) const {
+    if (std::cmp_greater(count, kMostItems)) checkItems(BigInt(count));
+  }
+  /// "`what` `count` `units`, and the limit is `most`".
+  void checkLimit(const BigInt &count, int64_t most, llvm::StringRef what,
+                  llvm::StringRef units) const;
+  /// Call it before the work is done.
+  void spend(int64_t steps) const {
+    if ((stepsLeft -= steps) < 0) refuseSteps();
+  }
+  /// The steps of a copy of the value, which are at least one.
+  void spendOn(const Value &value) const { spend(value.bytes() / kBytesInStep); }
+  /// For a frontend that is called again and again. Within a call it does nothing.
+  void renewSteps();
+  /// Fails unless the budget has that much memory left.
+  void checkRoom(int64_t bytes) const;
+  /// Counts memory while the result lives.
+  [[nodiscard]] Lease lease(int64_t bytes) const;
+  /// Counts memory that is never given back.
+  void retain(int64_t bytes) const;
+  /// Counts the memory and the depth of an object that is to hold these parts.
+  void enclose(Object &object, llvm::ArrayRef<Value> parts) const;
 
   Value list(std::vector<Value> items) const { return sequence(std::move(items), false); }
   Value tuple(std::vector<Value> items) const { return sequence(std::move(items), true); }
@@ -133,6 +148,9 @@ private:
   template <typename Op, typename... Ts> mlir::Value create(Ts &&...arguments) {
     return checked(Op::create(ir, nextOperationLocation(), std::forward<Ts>(arguments)...));
   }
+  [[noreturn]] void refuseSteps() const;
+  void endRowOfSteps();
+  void checkCoefficients(const BigInt &largest) const;
   mlir::Location nextOperationLocation();
   mlir::Value checked(mlir::Operation *op);
   /// Fails unless a run-time value belongs to an open frame.
@@ -163,6 +181,12 @@ private:
   CoefficientBounds bounds;
   std::vector<Signature> exported;
   int64_t operationCount = 0;
+  Budget budget;
+  /// Of the row since the last operation, and the steps before that row.
+  mutable int64_t stepsLeft = budget.stepsInRow;
+  int64_t earlierSteps = 0;
+  /// Values may outlive the builder.
+  std::shared_ptr<int64_t> bytesLeft = std::make_shared<int64_t>(budget.bytes);
   mlir::Location here;
   llvm::SmallVector<mlir::Location> callers;
 };

@@ -21,7 +21,7 @@ struct Builtin : Callable {
 };
 
 Value primes(Builder &builder, Values arguments) {
-  constexpr int64_t kLongest = 64;
+  constexpr int64_t kLongest = 64, kStepsInPrime = 512;
   // Any ring of that degree checks it.
   int64_t degree = builder.ring(arguments[0], BigInt(2)).getDegree();
   std::set<BigInt> taken;
@@ -32,7 +32,10 @@ Value primes(Builder &builder, Values arguments) {
   // Each length resumes below its last prime.
   std::map<int64_t, uint64_t> ceilings;
   std::vector<Value> found;
-  for (const Value &length : builder.items(arguments[1], "the bit lengths, as in [40, 40],")) {
+  const Values lengths = builder.items(arguments[1], "the bit lengths, as in [40, 40],");
+  // A search that the budget would cut short is not begun.
+  builder.spend(kStepsInPrime * (std::ssize(lengths) + std::ssize(taken)));
+  for (const Value &length : lengths) {
     int64_t bits = builder.smallInteger(length, "a bit length");
     if (bits < 2 || bits > kLongest)
       builder.fail("a prime has from 2 to {0} bits, not {1}", kLongest, bits);
@@ -67,8 +70,12 @@ Value range(Builder &builder, Values arguments) {
   if (step == 0) builder.fail("the step of range cannot be zero");
   BigInt count = -floorDiv(next - stop, step);
   builder.checkItems(count);
+  const int64_t size = count > 0 ? count.get_si() : 0;
+  builder.checkRoom(size * std::max(Value(next).bytes(), Value(stop).bytes()));
+  builder.spend(stepsToMultiply(next - stop, step));
   std::vector<Value> items;
-  for (; items.size() < count; next += step) items.emplace_back(next);
+  items.reserve(size);
+  for (; std::ssize(items) < size; next += step) items.emplace_back(next);
   return builder.list(std::move(items));
 }
 
@@ -121,8 +128,11 @@ Value absolute(Builder &builder, Values arguments) {
 
 Value greatestCommonDivisor(Builder &builder, Values arguments) {
   BigInt result = 0;
-  for (const Value &item : spread(builder, arguments))
-    result = gcd(result, builder.integer(item, "an argument of gcd"));
+  for (const Value &item : spread(builder, arguments)) {
+    const BigInt next = builder.integer(item, "an argument of gcd");
+    builder.spend(stepsOfGcd(result, next));
+    result = gcd(result, next);
+  }
   return result;
 }
 
@@ -131,6 +141,9 @@ Value powerModulo(Builder &builder, Values arguments) {
   BigInt exponent = builder.integer(arguments[1], "the exponent");
   BigInt modulus = builder.integer(arguments[2], "the modulus");
   if (modulus < 1) builder.fail("the modulus must be positive, not {0}", spell(modulus));
+  builder.spend(
+      (exponent < 0 ? stepsOfGcd : stepsToMultiply)(std::max<BigInt>(abs(base), modulus), modulus));
+  builder.spend(bitLength(exponent) * (1 + 2 * stepsToMultiply(modulus, modulus)));
   if (exponent < 0 && gcd(base, modulus) != 1)
     builder.fail("{0} has no inverse modulo {1}, since both are multiples of {2}", spell(base),
                  spell(modulus), spell(BigInt(gcd(base, modulus))));
@@ -220,8 +233,11 @@ void defineSequenceBuiltins(Table &table) {
   table.define("max", {}, extreme<Binary::Greater>);
   table.define("any", {"items"}, search<true>);
   table.define("all", {"items"}, search<false>);
-  table.define("str", {"x"}, [](Builder &, Values a) -> Value {
-    return a[0].as<std::string>() ? a[0] : spell(a[0], kMostItems);
+  table.define("str", {"x"}, [](Builder &builder, Values a) -> Value {
+    if (a[0].as<std::string>()) return a[0];
+    std::string text = spell(a[0], kMostItems);
+    builder.spend(2 * std::ssize(text));
+    return text;
   });
 }
 

@@ -112,6 +112,7 @@ Value encodeConstant(Builder &builder, llvm::ArrayRef<Value> arguments) {
   hec_encoder *made = nullptr;
   check(builder, hec_encoder_create(degree, &made));
   const Encoder encoder(made, hec_encoder_destroy);
+  builder.spend(degree + bytesOf(values) / kBytesInStep);
   return prime == 0 ? encodeReals(builder, made, values, degree, repeat, scale->get_d())
                     : encodeIntegers(builder, made, values, degree, repeat, prime);
 }

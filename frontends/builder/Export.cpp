@@ -86,7 +86,7 @@ struct Export::Leaf {
 
 Value arrayOf(Builder &builder, const Value &item, const Value &size) {
   auto array = std::make_shared<ArrayOf>();
-  array->depth = builder.depthAround(item);
+  builder.enclose(*array, item);
   array->item = item;
   array->size = builder.smallInteger(size, "the size of an array");
   if (array->size < 1) builder.fail("an array needs at least one item, not {0}", array->size);
@@ -95,7 +95,7 @@ Value arrayOf(Builder &builder, const Value &item, const Value &size) {
 
 Value qualify(Builder &builder, Qualifier qualifier, const Value &type) {
   auto qualified = std::make_shared<Qualified>();
-  qualified->depth = builder.depthAround(type);
+  builder.enclose(*qualified, type);
   qualified->qualifier = qualifier;
   qualified->type = type;
   return qualified;
@@ -103,7 +103,10 @@ Value qualify(Builder &builder, Qualifier qualifier, const Value &type) {
 
 std::vector<int64_t> familyIndices(Builder &builder, const Value &values) {
   std::vector<int64_t> indices;
-  for (const Value &value : builder.items(values, "the values of a family")) {
+  const llvm::ArrayRef<Value> items = builder.items(values, "the values of a family");
+  builder.checkLimit(items.size(), kMostExports, "this family would have", "members");
+  for (const Value &value : items) {
+    builder.spend(std::ssize(indices) / kBytesInStep);
     const int64_t index = builder.smallInteger(value, "the index of a family");
     if (llvm::is_contained(indices, index))
       builder.fail("the family has the index {0} twice", index);
@@ -117,6 +120,8 @@ Export::Export(Builder &builder, llvm::StringRef name, const std::optional<Membe
     : encrypted(builder, *this), builder(builder),
       signature{.name = nameOf(name, member), .member = member} {
   if (builder.isInExport()) builder.fail("an export cannot be defined inside another");
+  builder.checkLimit(builder.exported.size() + 1, kMostExports, "the program would have",
+                     "exports");
   if (builder.module.lookupSymbol(signature.name))
     builder.fail("there is already an export named '{0}'; rename one", signature.name);
   mlir::OpBuilder &ir = builder.ir;
@@ -196,6 +201,10 @@ void Export::collectLeaves(const Value &type, Leaf leaf, std::vector<Leaf> &leav
                  "'ntt', or take the moduli from primes(N, [bits...])",
                  spell(type), type.asRing().getRootOrder());
   leaf.item = *type.as<mlir::Type>();
+  builder.checkLimit(leaves.size() + 1, kMostArguments, "this type has at least",
+                     "parts outside arrays");
+  builder.checkLimit(poly::boundaryBytes(leaf.type()), kMostArgumentBytes,
+                     "a value of this type takes", "bytes");
   leaves.push_back(std::move(leaf));
 }
 
@@ -240,6 +249,9 @@ Value Export::addPlainArgument(llvm::StringRef name, const Value &type) {
       builder.fail("two arguments are named '{0}' once records are flattened; rename one",
                    leaf.name);
     unsigned index = function.getNumArguments();
+    builder.checkLimit(index + 1, kMostArguments, "this export would have", "arguments");
+    // MLIR keeps each list of types and attributes that the function has had.
+    builder.retain(int64_t{2} * index * int64_t{sizeof(void *)});
     if (failed(function.insertArgument(index, leaf.type(), leaf.attributes(builder.ir),
                                        builder.location())))
       llvm_unreachable("a func.func takes any argument");
@@ -283,6 +295,7 @@ Value Export::inferType(const Value &value) const {
 }
 
 void Export::pack(const Value &type, const Value &value, const std::string &path, Leaf *&next) {
+  builder.spend(std::ssize(path));
   if (const auto *qualified = type.as<Qualified>()) return pack(qualified->type, value, path, next);
   auto expect = [&](bool matches, auto wanted) {
     if (matches) return;

@@ -21,17 +21,20 @@ struct Leaf {
   std::string path;
 };
 
-void flatten(const Value &value, std::vector<Leaf> &leaves, const std::string &path = "") {
+void flatten(Builder &builder, const Value &value, std::vector<Leaf> &leaves,
+             const std::string &path = "") {
+  builder.spend((value.bytes() + std::ssize(path)) / kBytesInStep);
+  builder.checkItems(leaves.size());
   const std::vector<Value> *parts = partsOf(value);
   if (!parts) return leaves.push_back({value, path});
   const bool isList = value.as<Sequence>() && !value.as<Sequence>()->isTuple;
   for (auto [index, part] : llvm::enumerate(*parts))
-    flatten(part, leaves, isList ? path : path + "." + std::to_string(index));
+    flatten(builder, part, leaves, isList ? path : path + "." + std::to_string(index));
 }
 
-std::vector<Leaf> leavesOf(const Value &value) {
+std::vector<Leaf> leavesOf(Builder &builder, const Value &value) {
   std::vector<Leaf> leaves;
-  flatten(value, leaves);
+  flatten(builder, value, leaves);
   return leaves;
 }
 
@@ -46,6 +49,7 @@ Value rebuild(Builder &builder, const Value &model, llvm::function_ref<Value()> 
 
 /// `format` describes the first two parts that differ.
 void checkSameShape(Builder &builder, const Value &a, const Value &b, const char *format) {
+  builder.spend(1);
   const std::vector<Value> *left = partsOf(a), *right = partsOf(b);
   if (!left && !right) return;
   auto kindOf = [](const Value &value) {
@@ -100,7 +104,7 @@ public:
     findColumns();
     enterBody();
     const Value item = call(builder, function, {stepArguments()});
-    const std::vector<Leaf> leaves = leavesOf(item);
+    const std::vector<Leaf> leaves = leavesOf(builder, item);
     for (const Leaf &leaf : leaves)
       if (!leaf.value.as<mlir::Value>())
         builder.fail(
@@ -132,7 +136,7 @@ public:
   }
 
   Value fold(const Value &function, const Value &start) {
-    const std::vector<Leaf> first = leavesOf(start);
+    const std::vector<Leaf> first = leavesOf(builder, start);
     for (const Leaf &leaf : first) checkAccumulator(leaf.value);
     if (first.empty()) builder.fail("the accumulator of fold is empty");
     const std::vector<Group> groups = groupLeaves(first, kMostCarriedApart);
@@ -145,7 +149,7 @@ public:
                      spread(start, groups, body.getArguments().take_front(groups.size())));
     const Value next = call(builder, function, {std::move(arguments)});
     checkSameShape(builder, start, next, kUnlikeAccumulators);
-    std::vector<Leaf> leaves = leavesOf(next);
+    std::vector<Leaf> leaves = leavesOf(builder, next);
     for (auto [leaf, old] : llvm::zip(leaves, first))
       leaf.value = asType(old.value.as<mlir::Value>()->getType(), leaf.value, old.value,
                           kUnlikeAccumulators);
@@ -214,7 +218,7 @@ private:
   }
 
   Value spread(const Value &model, ArrayRef<Group> groups, mlir::ValueRange wholes) {
-    std::vector<mlir::Value> values(leavesOf(model).size());
+    std::vector<mlir::Value> values(leavesOf(builder, model).size());
     for (auto [group, whole] : llvm::zip(groups, wholes))
       for (auto [place, leaf] : llvm::enumerate(group))
         values[leaf] = partOf(whole, static_cast<int64_t>(place));
@@ -222,10 +226,11 @@ private:
   }
 
   void findColumns() {
-    std::vector<std::vector<Value>> all(leavesOf(steps.front()).size());
+    std::vector<std::vector<Value>> all(leavesOf(builder, steps.front()).size());
     for (const Value &step : steps) {
       checkSameShape(builder, steps.front(), step, kUnlikeItems);
-      for (auto [column, leaf] : llvm::zip(all, leavesOf(step))) column.push_back(leaf.value);
+      for (auto [column, leaf] : llvm::zip(all, leavesOf(builder, step)))
+        column.push_back(leaf.value);
     }
     for (const std::vector<Value> &column : all) columns.push_back(columnOf(column));
   }
@@ -295,6 +300,8 @@ private:
   }
 
   void enterBody() {
+    // Naming the body looks at every function.
+    builder.spend(std::ssize(builder.module.getBody()->getOperations()));
     const mlir::Location loc = builder.nextOperationLocation();
     auto owner = llvm::cast<mlir::func::FuncOp>(builder.frames.front().block->getParentOp());
     body = createLoopBody(loc, (owner.getName() + ".body").str());

@@ -5,6 +5,7 @@
 #include "frontends/builder/Encrypted.h"
 
 #include <cmath>
+#include <cstring>
 
 namespace hec::builder {
 namespace {
@@ -23,10 +24,20 @@ namespace {
 }
 
 void checkKnown(Builder &builder, const Value &value) {
+  builder.spendOn(value);
   if (value.as<mlir::Value>() || isEncrypted(value))
     builder.fail(
         "conditions and comparisons are decided at compile time, when {0} has no value yet",
         describe(value));
+}
+
+/// Fractions are multiplied crosswise and reduced, and then rounded.
+void spendOnReals(Builder &builder, const Rational &a, const Rational &b) {
+  constexpr int64_t kStepsToRound = 16;
+  auto longer = [](const Rational &x) -> const BigInt & {
+    return mpz_cmpabs(x.get_num_mpz_t(), x.get_den_mpz_t()) > 0 ? x.get_num() : x.get_den();
+  };
+  builder.spend(kStepsToRound + stepsOfGcd(longer(a), longer(b)));
 }
 
 bool equal(Builder &builder, const Value &lhs, const Value &rhs);
@@ -47,6 +58,7 @@ bool areLikeSequences(const Value &lhs, const Value &rhs) {
 bool equal(Builder &builder, const Value &lhs, const Value &rhs) {
   checkKnown(builder, lhs);
   checkKnown(builder, rhs);
+  if (both<BigInt>(lhs, rhs)) return *lhs.as<BigInt>() == *rhs.as<BigInt>();
   if (std::optional<Rational> number = lhs.asNumber()) return number == rhs.asNumber();
   if (both<std::string>(lhs, rhs)) return *lhs.as<std::string>() == *rhs.as<std::string>();
   if (both<mlir::Type>(lhs, rhs)) return *lhs.as<mlir::Type>() == *rhs.as<mlir::Type>();
@@ -63,7 +75,11 @@ bool equal(Builder &builder, const Value &lhs, const Value &rhs) {
 int order(Builder &builder, Binary op, const Value &lhs, const Value &rhs) {
   checkKnown(builder, lhs);
   checkKnown(builder, rhs);
-  if (auto left = lhs.asNumber(), right = rhs.asNumber(); left && right) return cmp(*left, *right);
+  if (both<BigInt>(lhs, rhs)) return cmp(*lhs.as<BigInt>(), *rhs.as<BigInt>());
+  if (auto left = lhs.asNumber(), right = rhs.asNumber(); left && right) {
+    spendOnReals(builder, *left, *right);
+    return cmp(*left, *right);
+  }
   if (both<std::string>(lhs, rhs)) return lhs.as<std::string>()->compare(*rhs.as<std::string>());
   if (!areLikeSequences(lhs, rhs)) refuse(builder, op, lhs, rhs);
   const std::vector<Value> &left = lhs.as<Sequence>()->items;
@@ -74,8 +90,9 @@ int order(Builder &builder, Binary op, const Value &lhs, const Value &rhs) {
 }
 
 bool contains(Builder &builder, const Value &whole, const Value &part) {
-  if (both<std::string>(whole, part))
-    return llvm::StringRef(*whole.as<std::string>()).contains(*part.as<std::string>());
+  if (const auto *text = whole.as<std::string>(), *sought = part.as<std::string>(); text && sought)
+    // Unlike the searches of C++, this one takes linear time.
+    return memmem(text->data(), text->size(), sought->data(), sought->size()) != nullptr;
   return llvm::any_of(builder.items(whole, "the right side of 'in'"),
                       [&](const Value &item) { return equal(builder, item, part); });
 }
@@ -108,6 +125,7 @@ BigInt integerPower(Builder &builder, const BigInt &base, const BigInt &exponent
   uint64_t count = exponent.fits_uint_p() ? exponent.get_ui() : 2 + (exponent.get_ui() % 2);
   BigInt result;
   mpz_pow_ui(result.get_mpz_t(), base.get_mpz_t(), count);
+  builder.spend(stepsToMultiply(result, result));
   return result;
 }
 
@@ -120,6 +138,7 @@ BigInt shifted(Builder &builder, Binary op, const BigInt &value, const BigInt &c
 
 /// Nothing if the result is a real.
 std::optional<BigInt> onIntegers(Builder &builder, Binary op, const BigInt &a, const BigInt &b) {
+  if (op >= Binary::Multiply && op <= Binary::Modulo) builder.spend(stepsToMultiply(a, b));
   switch (op) {
   case Binary::Add: return a + b;
   case Binary::Subtract: return a - b;
@@ -138,6 +157,9 @@ std::optional<BigInt> onIntegers(Builder &builder, Binary op, const BigInt &a, c
 
 /// Nothing if reals lack the operator.
 std::optional<Real> onReals(Builder &builder, Binary op, const Rational &a, const Rational &b) {
+  // Each bit of an exponent takes a product or a square root.
+  constexpr int64_t kStepsInBit = 8;
+  spendOnReals(builder, a, b);
   switch (op) {
   case Binary::Add: return Real(a + b);
   case Binary::Subtract: return Real(a - b);
@@ -148,6 +170,7 @@ std::optional<Real> onReals(Builder &builder, Binary op, const Rational &a, cons
   case Binary::Power:
     if (a < 0 && b.get_den() != 1) builder.fail("a negative number has no fractional power");
     checkPower(builder, a, b);
+    builder.spend(kStepsInBit * (bitLength(b.get_num()) + bitLength(b.get_den())));
     return Real::power(a, b);
   default: return std::nullopt;
   }
@@ -156,8 +179,12 @@ std::optional<Real> onReals(Builder &builder, Binary op, const Rational &a, cons
 /// Nothing unless `op` applies to them as numbers.
 Value onNumbers(Builder &builder, Binary op, const Value &lhs, const Value &rhs) {
   bool divides = op == Binary::Divide || op == Binary::FloorDivide || op == Binary::Modulo;
-  if (divides && rhs.asNumber() == 0) builder.fail("division by zero");
-  if (auto a = lhs.asInteger(), b = rhs.asInteger(); a && b)
+  if (divides && (rhs.as<BigInt>() ? *rhs.as<BigInt>() == 0 : rhs.asNumber() == 0))
+    builder.fail("division by zero");
+  if (lhs.as<bool>() || rhs.as<bool>())
+    if (auto a = lhs.asInteger(), b = rhs.asInteger(); a && b)
+      return onNumbers(builder, op, *a, *b);
+  if (const auto *a = lhs.as<BigInt>(), *b = rhs.as<BigInt>(); a && b)
     if (std::optional<BigInt> result = onIntegers(builder, op, *a, *b)) return std::move(*result);
   if (auto a = lhs.asNumber(), b = rhs.asNumber(); a && b) {
     if (std::optional<Real> result = onReals(builder, op, *a, *b)) {
@@ -180,7 +207,11 @@ Items repeated(Builder &builder, const Items &items, const BigInt &count) {
   BigInt total = count * items.size();
   builder.checkItems(total);
   Items result;
-  while (result.size() < total) llvm::append_range(result, items);
+  if (total <= 0) return result;
+  if constexpr (!std::is_same_v<Items, std::string>)
+    builder.checkRoom(count.get_si() * bytesOf(items));
+  result.reserve(total.get_ui());
+  while (result.size() < total.get_ui()) llvm::append_range(result, items);
   return result;
 }
 
@@ -232,16 +263,20 @@ Value apply(Builder &builder, Unary op, const Value &operand) {
 Value apply(Builder &builder, Binary op, const Value &lhs, const Value &rhs) {
   if (isEncrypted(lhs) || isEncrypted(rhs)) return applyEncrypted(builder, op, lhs, rhs);
   if (op >= Binary::Equal) return compare(builder, op, lhs, rhs);
-  if (lhs.asPolynomial() || rhs.asPolynomial()) return onPolynomials(builder, op, lhs, rhs);
+  if (lhs.asPolynomial() || rhs.asPolynomial()) {
+    builder.spend((lhs.bytes() + rhs.bytes()) / kBytesInStep);
+    return onPolynomials(builder, op, lhs, rhs);
+  }
   Value result = onNumbers(builder, op, lhs, rhs);
   if (result.isNone()) result = onSequences(builder, op, lhs, rhs);
   if (result.isNone()) refuse(builder, op, lhs, rhs);
+  builder.spend(std::max({lhs.bytes(), rhs.bytes(), result.bytes()}) / kBytesInStep);
   return result;
 }
 
 bool isTrue(Builder &builder, const Value &value) {
-  if (const auto *truth = value.as<bool>()) return *truth;
   checkKnown(builder, value);
+  if (const auto *truth = value.as<bool>()) return *truth;
   if (std::optional<Rational> number = value.asNumber()) return *number != 0;
   if (const auto *text = value.as<std::string>()) return !text->empty();
   if (const auto *sequence = value.as<Sequence>()) return !sequence->items.empty();

@@ -29,7 +29,8 @@ std::string spellItems(llvm::ArrayRef<Value> items, size_t limit,
     if (index != 0) text += ", ";
     if (text.size() > limit) return text + "...";
     if (!labels.empty()) text += labels[index].name + ": ";
-    text += spell(item, limit);
+    // Lists that share their parts can stand for far more items than memory holds.
+    text += spell(item, partsOf(item) ? limit - std::min(limit, text.size()) : limit);
   }
   return text;
 }
@@ -55,6 +56,23 @@ llvm::StringRef spellQualifier(Qualifier qualifier) {
 }
 
 } // namespace
+
+int64_t Value::bytes() const {
+  constexpr size_t kSmallestBlock = 24;
+  auto heapOf = [](const BigInt &number) {
+    return kSmallestBlock + mpz_size(number.get_mpz_t()) * sizeof(mp_limb_t);
+  };
+  size_t heap = 0;
+  if (const auto *integer = as<BigInt>()) heap = heapOf(*integer);
+  if (const auto *text = as<std::string>()) heap = text->size();
+  if (const auto *real = as<Real>())
+    heap = heapOf(real->exact().get_num()) + heapOf(real->exact().get_den());
+  return static_cast<int64_t>(sizeof(Value) + heap);
+}
+
+int64_t bytesOf(llvm::ArrayRef<Value> values) {
+  return llvm::sum_of(llvm::map_range(values, [](const Value &each) { return each.bytes(); }));
+}
 
 std::optional<BigInt> Value::asInteger() const {
   if (const auto *integer = as<BigInt>()) return *integer;
@@ -86,7 +104,7 @@ mlir::Value Value::asRunTimeInt() const {
 Value RecordKind::invoke(Builder &builder, std::vector<Value> arguments) const {
   auto record = std::make_shared<Record>();
   record->kind = std::static_pointer_cast<const RecordKind>(shared_from_this());
-  record->depth = builder.depthAround(arguments);
+  builder.enclose(*record, arguments);
   record->fields = std::move(arguments);
   return record;
 }

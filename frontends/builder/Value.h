@@ -12,12 +12,33 @@ namespace hec::builder {
 
 class Builder;
 
+/// Gives bytes back to a program's budget when it is destroyed.
+class Lease {
+public:
+  Lease() = default;
+  Lease(std::shared_ptr<int64_t> left, int64_t bytes) : left(std::move(left)), bytes(bytes) {}
+  Lease(Lease &&) = default;
+  Lease &operator=(Lease &&other) noexcept {
+    std::swap(left, other.left);
+    std::swap(bytes, other.bytes);
+    return *this;
+  }
+  ~Lease() {
+    if (left) *left += bytes;
+  }
+
+private:
+  std::shared_ptr<int64_t> left;
+  int64_t bytes = 0;
+};
+
 /// A value with parts, which copies share.
 struct Object : std::enable_shared_from_this<Object> {
   virtual ~Object() = default;
 
   /// The levels of objects in this one, itself included.
   int depth = 1;
+  Lease memory;
 };
 
 /// Nothing, a truth value, an integer, a real, a string, a run-time value (`mlir::Value`), a ring
@@ -45,6 +66,8 @@ public:
   }
 
   bool isNone() const { return as<std::monostate>() != nullptr; }
+  /// About the memory that a copy takes.
+  int64_t bytes() const;
   /// As in Python, truth values count as integers, and integers as numbers.
   std::optional<BigInt> asInteger() const;
   std::optional<Rational> asNumber() const;
@@ -116,6 +139,9 @@ struct Qualified : Object {
   Qualifier qualifier = Qualifier::Ntt;
   Value type;
 };
+
+/// About the memory that copies of them take.
+int64_t bytesOf(llvm::ArrayRef<Value> values);
 
 /// The fields of a record or the items of a sequence. Null for anything else.
 const std::vector<Value> *partsOf(const Value &value);

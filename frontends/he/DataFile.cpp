@@ -6,7 +6,7 @@
 namespace hec::he {
 
 builder::Value parseData(builder::Builder &builder, llvm::StringRef text, llvm::StringRef path) {
-  const std::vector<Token> tokens = tokenize(text, mlir::StringAttr::get(builder.context(), path));
+  const std::vector<Token> tokens = tokenize(builder, text, path);
   // The lexer has matched the brackets.
   std::vector<std::vector<builder::Value>> open(1);
   for (const Token *token = tokens.data(); token->kind != Token::End; ++token) {

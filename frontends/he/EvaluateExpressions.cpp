@@ -77,7 +77,12 @@ struct Evaluator::Visitor {
 
   Value operator()(const expression::Comprehension &node) const {
     std::vector<Value> items;
-    evaluator.collect(node, 0, scope, items);
+    int64_t bytes = 0;
+    evaluator.collect(node, 0, scope, [&](Value item) {
+      builder.checkItems(items.size() + 1);
+      builder.checkRoom(bytes += item.bytes());
+      items.push_back(std::move(item));
+    });
     return builder.list(std::move(items));
   }
 
@@ -127,6 +132,7 @@ Value Evaluator::evaluate(const ExpressionPtr &expression, const ScopePtr &scope
   mlir::Location outer = builder.at(expression->location);
   checkDepth();
   Value value = std::visit(Visitor{*this, builder, scope}, expression->node);
+  builder.spendOn(value);
   builder.at(outer);
   return value;
 }
@@ -148,14 +154,11 @@ void Evaluator::iterate(const Pattern &pattern, const ExpressionPtr &source, con
 }
 
 void Evaluator::collect(const expression::Comprehension &node, size_t clause, const ScopePtr &scope,
-                        std::vector<Value> &items) {
+                        llvm::function_ref<void(Value)> add) {
   llvm::SaveAndRestore level(depth, depth + 1);
-  if (clause == node.clauses.size()) {
-    builder.checkItems(items.size() + 1);
-    return items.push_back(evaluate(node.item, scope));
-  }
+  if (clause == node.clauses.size()) return add(evaluate(node.item, scope));
   auto rest = [&](const ScopePtr &inner) {
-    collect(node, clause + 1, inner, items);
+    collect(node, clause + 1, inner, add);
     return true;
   };
   const auto &[pattern, source] = node.clauses[clause];

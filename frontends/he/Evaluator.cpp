@@ -14,6 +14,8 @@ namespace hec::he {
 namespace {
 
 constexpr int kMostLevels = 2500;
+/// A scope, and the function that it holds.
+constexpr int64_t kScopeBytes = 512;
 
 /// The variables that a returned expression names, if it is nothing but variables.
 std::vector<std::string> variablesIn(const Expression &returned) {
@@ -78,6 +80,7 @@ Evaluator::Returned Evaluator::run(const Block &block, const ScopePtr &scope) {
   checkDepth();
   for (const Statement &statement : block) {
     builder.at(statement.location);
+    builder.spend(1);
     Returned returned = std::visit(
         [&](const auto &node) -> Returned {
           if constexpr (std::is_void_v<decltype(execute(node, scope))>) {
@@ -121,6 +124,7 @@ void Evaluator::reassign(StringRef name, Value value, Scope &scope) {
 void Evaluator::bind(const Pattern &pattern, Value value, Scope &scope,
                      decltype(&Evaluator::declare) action) {
   builder.at(pattern.location);
+  builder.spendOn(value);
   if (!pattern.name.empty()) return (this->*action)(pattern.name, std::move(value), scope);
   const auto *sequence = value.as<builder::Sequence>();
   if (!sequence || sequence->items.size() != pattern.parts.size())
@@ -133,6 +137,7 @@ void Evaluator::bind(const Pattern &pattern, Value value, Scope &scope,
 Value Evaluator::makeClosure(const Function &function, const ScopePtr &scope) {
   auto closure = std::make_shared<Closure>();
   closure->name = function.name;
+  builder.spend(std::ssize(function.parameters));
   std::vector<Value> fallbacks;
   for (const Function::Parameter &parameter : function.parameters) {
     closure->parameters.push_back({parameter.name.str(), std::nullopt});
@@ -140,12 +145,16 @@ Value Evaluator::makeClosure(const Function &function, const ScopePtr &scope) {
     fallbacks.push_back(evaluate(parameter.fallback, scope));
     closure->parameters.back().fallback = fallbacks.back();
   }
-  closure->depth = builder.depthAround(fallbacks);
+  builder.enclose(*closure, fallbacks);
   closure->evaluator = this;
   closure->function = &function;
   closure->scope = scope;
-  for (ScopePtr each = scope; each && !std::exchange(each->isCaptured, true); each = each->parent)
+  for (ScopePtr each = scope; each && !std::exchange(each->isCaptured, true); each = each->parent) {
     captured.push_back(each);
+    builder.retain(kScopeBytes);
+    for (const auto &variable : each->variables)
+      builder.retain(int64_t{sizeof variable} + variable.second.bytes());
+  }
   return closure;
 }
 
@@ -221,6 +230,8 @@ void Evaluator::execute(const statement::Import &import, const ScopePtr &scope) 
 void Evaluator::execute(const statement::Record &record, const ScopePtr &scope) {
   auto kind = std::make_shared<builder::RecordKind>();
   kind->name = record.name;
+  kind->memory =
+      builder.lease(std::ssize(record.fields) * int64_t{sizeof(builder::Callable::Parameter)});
   for (StringRef field : record.fields) kind->parameters.push_back({field.str(), std::nullopt});
   declare(record.name, kind, *scope);
 }

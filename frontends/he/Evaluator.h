@@ -95,7 +95,7 @@ private:
   void iterate(const Pattern &pattern, const ExpressionPtr &source, const ScopePtr &scope,
                llvm::function_ref<bool(const ScopePtr &)> body);
   void collect(const expression::Comprehension &node, size_t clause, const ScopePtr &scope,
-               std::vector<Value> &items);
+               llvm::function_ref<void(Value)> add);
   struct Visitor;
 
   builder::Builder &builder;

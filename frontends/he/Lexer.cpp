@@ -22,6 +22,8 @@ constexpr auto kPunctuation = std::to_array<StringRef>(
 constexpr StringRef kOpeners = "([{";
 constexpr StringRef kClosers = ")]}";
 constexpr int64_t kLargestDecimalExponent = 100000;
+constexpr size_t kLongestName = 1000;
+constexpr int64_t kStepsInToken = 4;
 
 bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
 
@@ -54,7 +56,9 @@ builder::Value parseNumber(StringRef text) {
 
 class Lexer {
 public:
-  Lexer(StringRef text, mlir::StringAttr path) : path(path), rest(text), lineStart(text.begin()) {}
+  Lexer(builder::Builder &builder, StringRef text, StringRef path)
+      : builder(builder), path(mlir::StringAttr::get(builder.context(), path)), rest(text),
+        lineStart(text.begin()) {}
 
   std::vector<Token> run() {
     while (!rest.empty()) step();
@@ -75,6 +79,10 @@ private:
   }
 
   void take(Token::Kind kind, size_t length, builder::Value value = {}) {
+    if (kind == Token::Name && length > kLongestName)
+      fail(formatv("this name has {0} characters, and the limit is {1}", length, kLongestName));
+    builder.spend(kStepsInToken + value.bytes() / builder::kBytesInStep);
+    builder.checkRoom(bytes += int64_t{sizeof(Token)} + value.bytes());
     tokens.push_back({kind, rest.take_front(length), here(), std::move(value)});
     rest = rest.drop_front(length);
   }
@@ -114,15 +122,17 @@ private:
     });
     std::string digits = text.lower();
     llvm::erase(digits, '_');
+    if (std::ssize(digits) > builder::kMostBits / 3)
+      fail(formatv("this number is too long: the limit is {0} bits", builder::kMostBits));
     builder::Value value = parseNumber(digits);
     if (value.isNone()) fail(formatv("'{0}' is not a valid number", text));
     take(Token::Number, text.size(), value);
   }
 
   void string() {
-    StringRef text = rest.take_until([](char c) { return c == '\n'; });
+    const StringRef text = rest;
     std::string value;
-    for (size_t i = 1; i < text.size(); ++i) {
+    for (size_t i = 1; i < text.size() && text[i] != '\n'; ++i) {
       if (text[i] == text.front()) return take(Token::String, i + 1, value);
       size_t escape = text[i] == '\\' && i + 1 < text.size()
                           ? StringRef("nt\\\"'").find(text[i + 1])
@@ -160,6 +170,8 @@ private:
         formatv("unexpected character U+{0:X-4}; outside comments and strings, write ASCII", code));
   }
 
+  builder::Builder &builder;
+  int64_t bytes = 0;
   mlir::StringAttr path;
   StringRef rest;
   const char *lineStart;
@@ -170,8 +182,8 @@ private:
 
 } // namespace
 
-std::vector<Token> tokenize(StringRef text, mlir::StringAttr path) {
-  return Lexer(text, path).run();
+std::vector<Token> tokenize(builder::Builder &builder, StringRef text, StringRef path) {
+  return Lexer(builder, text, path).run();
 }
 
 } // namespace hec::he

@@ -19,6 +19,6 @@ struct Token {
 
 /// The last token is `End`. Line breaks directly inside ( ) or [ ] make no token. Throws
 /// `builder::Error`, for unbalanced brackets too.
-std::vector<Token> tokenize(llvm::StringRef text, mlir::StringAttr path);
+std::vector<Token> tokenize(builder::Builder &builder, llvm::StringRef text, llvm::StringRef path);
 
 } // namespace hec::he

@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
 
 using llvm::StringRef;
 
@@ -14,6 +15,8 @@ namespace hec::he {
 namespace {
 
 constexpr StringRef kByteOrderMark = "\xEF\xBB\xBF";
+/// What a file counts for besides its text.
+constexpr int64_t kBytesInFile = 4096;
 
 /// The same for all paths to one file.
 std::string canonical(StringRef path) {
@@ -61,19 +64,37 @@ std::unique_ptr<llvm::MemoryBuffer> Loader::read(StringRef path) const {
   if (StringRef name = path;
       name.consume_front(kStandardFolder) && standardLibrary().contains(name))
     return llvm::MemoryBuffer::getMemBuffer(standardLibrary().at(name));
-  auto buffer = llvm::MemoryBuffer::getFile(path);
-  if (!buffer) builder.fail("cannot read '{0}': {1}", path, buffer.getError().message());
-  return std::move(*buffer);
+  return readFromDisk(path);
+}
+
+// In pieces, since a pipe or a device has no size to check first.
+std::unique_ptr<llvm::MemoryBuffer> Loader::readFromDisk(StringRef path) const {
+  constexpr size_t kPieceBytes = 1 << 16;
+  auto check = [&](auto result) {
+    if (!result) builder.fail("cannot read '{0}': {1}", path, toString(result.takeError()));
+    return *result;
+  };
+  llvm::sys::fs::file_t file = check(llvm::sys::fs::openNativeFileForRead(path));
+  llvm::scope_exit close([&] { std::ignore = llvm::sys::fs::closeFile(file); });
+  llvm::SmallVector<char, 0> text;
+  std::vector<char> piece(kPieceBytes);
+  while (size_t size = check(llvm::sys::fs::readNativeFile(file, piece))) {
+    text.append(piece.data(), piece.data() + size);
+    if (std::ssize(text) > builder::kMostFileBytes)
+      builder.fail("'{0}' is over the limit of {1} MiB", path, builder::kMostFileBytes >> 20);
+  }
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(std::move(text));
 }
 
 StringRef Loader::keep(StringRef text, StringRef path) {
   text.consume_front(kByteOrderMark);
+  builder.retain(kBytesInFile + std::ssize(text));
   unsigned id = sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, path), {});
   return sources.getMemoryBuffer(id)->getBuffer();
 }
 
 const Block &Loader::parse(StringRef text, StringRef path) {
-  Parser parser(keep(text, path), mlir::StringAttr::get(builder.context(), path));
+  Parser parser(builder, keep(text, path), path);
   return trees.emplace_back(parser.parseFile());
 }
 
@@ -83,7 +104,7 @@ llvm::StringMap<ExpressionPtr> Loader::parseOverrides(llvm::ArrayRef<std::string
   llvm::StringMap<ExpressionPtr> values;
   for (StringRef text : overrides) {
     auto origin = mlir::StringAttr::get(builder.context(), "<-D " + text.split('=').first + ">");
-    statement::Param param = Parser(keep(text, origin), origin).parseOverride();
+    statement::Param param = Parser(builder, keep(text, origin), origin).parseOverride();
     builder.at(mlir::FileLineColLoc::get(origin, 1, 1));
     if (!llvm::is_contained(params, param.name))
       builder.fail("{0} has no param '{1}'; {2}", path, param.name,

@@ -22,6 +22,9 @@ constexpr llvm::StringLiteral kStandardFolder = "<std>/";
 class Loader {
 public:
   Loader(builder::Builder &builder, llvm::SourceMgr &sources);
+  Loader(const Loader &) = delete;
+  Loader &operator=(const Loader &) = delete;
+  virtual ~Loader() = default;
 
   /// Reads a file from the disk or the standard library.
   std::unique_ptr<llvm::MemoryBuffer> read(llvm::StringRef path) const;
@@ -35,6 +38,8 @@ public:
 
 private:
   struct DataReader;
+
+  virtual std::unique_ptr<llvm::MemoryBuffer> readFromDisk(llvm::StringRef path) const;
 
   /// Keeps a copy of the text for diagnostics to show, and returns the copy.
   llvm::StringRef keep(llvm::StringRef text, llvm::StringRef path);

@@ -192,6 +192,8 @@ statement::Record Parser::parseRecord() {
   expect("{", "before the fields");
   if (at("}", countNewlines())) fail("a record needs at least one field");
   parseList("}", [&] {
+    if (std::ssize(record.fields) == builder::kMostArguments)
+      fail("a record has at most " + llvm::Twine(builder::kMostArguments) + " fields");
     if (llvm::is_contained(record.fields, peek().text))
       fail("there is already a field named '" + peek().text + "'");
     record.fields.push_back(expectName("the name of a field"));
@@ -271,6 +273,8 @@ std::unique_ptr<const Function> Parser::parseFunction(bool isNamed, bool isExpor
 }
 
 void Parser::parseParameter(Function &function) {
+  if (std::ssize(function.parameters) == builder::kMostArguments)
+    fail("a function has at most " + llvm::Twine(builder::kMostArguments) + " arguments");
   if (peek().text != "_" &&
       llvm::is_contained(llvm::map_range(function.parameters, [](auto &each) { return each.name; }),
                          peek().text))

@@ -11,7 +11,8 @@ namespace hec::he {
 class Parser {
 public:
   /// The tree points into `text`.
-  Parser(llvm::StringRef text, mlir::StringAttr path) : tokens(tokenize(text, path)) {}
+  Parser(builder::Builder &builder, llvm::StringRef text, llvm::StringRef path)
+      : tokens(tokenize(builder, text, path)) {}
 
   Block parseFile();
   /// `name=expression`.

@@ -123,8 +123,7 @@ static bool is_well_formed(const hec_object *object) {
   return parts == body - object->offset && ((const char *)object)[object->offset - 1] == 0;
 }
 
-static hec_status read_rest(FILE *file, const char *name, hec_object *object) {
-  size_t bytes = sizeof *object + fread(object->labels, 1, object->bytes - sizeof *object, file);
+static hec_status check_read(FILE *file, const char *name, const hec_object *object, size_t bytes) {
   if (ferror(file)) return refuse_file("read", name);
   if (bytes < object->bytes)
     return hec_refuse(HEC_ERROR_DAMAGED_FILE, "'%s' is truncated: it has %zu of %" PRIu64 " bytes",
@@ -161,14 +160,14 @@ static hec_status read_object(FILE *file, const char *name, hec_object **object)
                       "'%s' was altered, or is too large for memory: it claims %" PRIu64 " bytes",
                       name, header.bytes);
   *made = header;
-  hec_status status = read_rest(file, name, made);
+  bytes += fread(made->labels, 1, header.bytes - sizeof header, file);
+  hec_status status = check_read(file, name, made, bytes);
   if (status == HEC_OK) {
     *object = made;
     return HEC_OK;
   }
   // Its kind cannot be trusted, and its claimed size may be far more than was read.
-  off_t end = ftello(file);
-  hec_wipe(made, end >= 0 && (uint64_t)end < header.bytes ? (size_t)end : header.bytes);
+  hec_wipe(made, bytes);
   hec_give_back(made, header.bytes, false);
   return status;
 }

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from ._kernel import Compiled, Kernel, check_keys
+from ._native import most_exports
 from ._program import Definition, Options, Program, trace
 
 
@@ -106,7 +107,9 @@ def family(
 ) -> Callable[[Callable[[int], Callable[..., Any]]], Family]:
     """Makes a `Family` of a function that takes each of `values`, and returns that member's
     annotated function. The options are those of `hec.compile`."""
-    indices = [operator.index(value) for value in values]
+    indices = [operator.index(value) for value in itertools.islice(values, most_exports + 1)]
+    if len(indices) > most_exports:
+        raise ValueError(f"a family has at most {most_exports} members")
     if not indices:
         raise ValueError("a family needs at least one member")
 

@@ -12,7 +12,7 @@ _Value = TypeVar("_Value")
 def primes(N: int, bits: Iterable[int], avoid: Iterable[int] = ()) -> list[int]:
     """For each length in `bits`, the largest prime = 1 mod 2N that is not avoided or taken."""
     lengths = iter(bits) if isinstance(bits, Iterable) else bits
-    return cast(list[int], call_builtin("primes", N, lengths, list(avoid)))
+    return cast(list[int], call_builtin("primes", N, lengths, iter(avoid)))
 
 
 def centered(a: Traced) -> Traced:

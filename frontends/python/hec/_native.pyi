@@ -11,6 +11,7 @@ targets: tuple[str, ...]
 
 def read_schedule(path: bytes) -> dict[str, str]: ...
 
+most_exports: int
 standard_library: dict[str, str]
 
 class _SupportsDLPack(Protocol):

@@ -58,7 +58,17 @@ py::object makeInteger(llvm::ArrayRef<mp_limb_t> magnitude, bool isNegative) {
   return isNegative ? -result : result;
 }
 
+// By name, so that NumPy is never imported for it.
+bool isNumpyBool(py::handle value) {
+  return llvm::StringRef(Py_TYPE(value.ptr())->tp_name) == "numpy.bool";
+}
+
+bool isInteger(py::handle value) {
+  return (PyIndex_Check(value.ptr()) && !PySequence_Check(value.ptr())) || isNumpyBool(value);
+}
+
 BigInt toBigInt(py::handle value) {
+  if (isNumpyBool(value)) return PyObject_IsTrue(value.ptr());
   BigInt result;
   readInteger(checked(PyNumber_Index(value.ptr())), result);
   return result;

@@ -21,7 +21,11 @@ inline py::object makeInteger(const BigInt &value) {
   return makeInteger(limbsOf(value), value < 0);
 }
 
-/// Takes anything with `__index__`.
+bool isNumpyBool(py::handle value);
+/// Whether it is one integer or truth value, of Python or NumPy, and no array.
+bool isInteger(py::handle value);
+
+/// Takes anything with `__index__`, and NumPy's truth values.
 BigInt toBigInt(py::handle value);
 
 } // namespace hec::python

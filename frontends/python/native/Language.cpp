@@ -94,9 +94,7 @@ py::list moduliOf(RingHandle self) {
 
 py::object callRing(RingHandle self, py::handle value, std::optional<bool> ntt,
                     std::optional<int> word, bool check) {
-  bool isSymbolic = Session::tracing()
-                        ? PyIndex_Check(value.ptr()) && !PySequence_Check(value.ptr())
-                        : py::isinstance<Traced>(value);
+  bool isSymbolic = Session::tracing() ? isInteger(value) : py::isinstance<Traced>(value);
   if (!isSymbolic) return py::cast(makePoly(*self.ring, value, ntt, word, check));
   return Session::evaluate([&](Session &session) {
     if (ntt || word)
@@ -180,6 +178,7 @@ void defineLanguage(py::module_ &module) {
         return description ? description.str() : "";
       });
 
+  module.attr("most_exports") = builder::kMostExports;
   module.def("call_builtin", callBuiltin);
   module.def("builtin_names", [] {
     mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);

@@ -43,6 +43,7 @@ py::object Session::evaluate(Work work) {
 py::object Session::run(Work work) {
   // A .he function may be waiting for this call of Python to return.
   llvm::scope_exit restore([&, outer = builder.at(locate())] { builder.at(outer); });
+  builder.renewSteps();
   try {
     return toPython(work(*this));
   } catch (const builder::Error &error) {
@@ -147,6 +148,7 @@ void Session::trace(const std::string &name, py::handle code,
 }
 
 std::pair<py::bytes, py::list> Session::finish() {
+  builder.renewSteps();
   py::list signatures;
   for (const builder::Signature &signature : builder.signatures()) {
     py::dict arguments;

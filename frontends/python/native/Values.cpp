@@ -61,8 +61,12 @@ Value Session::fromPython(py::handle object) {
     return traced.value;
   }
   if (object.is_none()) return {};
-  if (PyBool_Check(object.ptr())) return object.cast<bool>();
-  if (PyIndex_Check(object.ptr()) && !PySequence_Check(object.ptr())) return toBigInt(object);
+  if (PyBool_Check(object.ptr()) || isNumpyBool(object)) return object.cast<bool>();
+  if (isInteger(object)) {
+    BigInt number = toBigInt(object);
+    builder.checkBits(bitLength(number));
+    return number;
+  }
   if (py::isinstance<py::str>(object)) return object.cast<std::string>();
   if (py::isinstance<RingHandle>(object))
     return mlir::Type(object.cast<RingHandle>().ring->in(&workspace.context));
@@ -82,9 +86,12 @@ Value Session::fromPython(py::handle object) {
 Value Session::objectFromPython(py::handle object) {
   auto all = [&](py::handle items) {
     std::vector<Value> values;
+    int64_t bytes = 0;
+    builder.checkItems(py::len_hint(items));
     for (py::handle item : items) {
       builder.checkItems(values.size() + 1);
       values.push_back(fromPython(item));
+      builder.checkRoom(bytes += values.back().bytes());
     }
     return values;
   };
@@ -129,6 +136,7 @@ Value Session::objectFromPython(py::handle object) {
 }
 
 py::object Session::toPython(const Value &value, bool asType) {
+  builder.spendOn(value);
   auto all = [&](llvm::ArrayRef<Value> values) {
     py::list items;
     for (const Value &item : values) items.append(toPython(item, asType));
