@@ -188,3 +188,4 @@ def test_a_machine_with_no_gpu_says_so():
     script = "import hec; hec.Ring(16, 97)().to('cuda')"
     done = execute(sys.executable, "-c", script, env={"CUDA_VISIBLE_DEVICES": ""}, status=1)
     assert "hec.BuildError: the target 'cuda' needs an NVIDIA GPU" in done.stderr
+    assert "use emulate=True to run" in done.stderr

@@ -59,6 +59,36 @@ def test_other_sequences_and_constants():
     assert R(np.int32(5)) == hec.Poly(R, 5) != R()
 
 
+def test_a_poly_equals_what_stands_for_it():
+    assert R(1) == 1 == R(1, word=32) and R(-1) == -1 and R(5) == np.int8(5)
+    assert R(range(16)) == list(range(16)) and R(1) == (1,) + (0,) * 15
+    for other in 2, [1], [1.0] * 16, "1", None, hec.Ring(16, 97)(1):
+        assert R(1) != other
+
+
+def test_numpys_scalars_stand_for_pythons():
+    bits = np.arange(16) % 2 == 1
+    assert R(list(bits)) == [0, 1] * 8 and R(np.True_) == 1
+
+    @hec.kernel(target="gmp", threads=np.int64(1), word=np.int8(64), schedule={"fuse": np.False_})
+    def masked(a: R, n: int):
+        return a * R(hec.poly(bits)) * n + np.True_
+
+    assert masked(R(2), np.True_) == [1] + [2, 0] * 7 + [2]
+    assert "np." not in masked._program.command()
+
+
+def test_an_object_that_was_never_initialised_is_refused():
+    for use in repr, hec.Poly.tolist, hec.Poly.numpy, pickle.dumps, R(1).__eq__:
+        with pytest.raises(TypeError, match="never initialised"):
+            use(hec.Poly.__new__(hec.Poly))
+    for each, use in (hec.Ring, repr), (hec.Sampler, repr), (hec.Ciphertext, bytes):
+        with pytest.raises(TypeError, match="never initialised"):
+            use(each.__new__(each))
+    with pytest.raises(TypeError, match="never initialised"):
+        hec.Kernel.__new__(hec.Kernel)(R(1))
+
+
 def test_rings():
     assert (R.degree, R.modulus, R.moduli, R.shape) == (16, 97 * 193, [97, 193], (2, 16))
     assert repr(R) == "Ring(16, [97, 193])"

@@ -1,12 +1,13 @@
 """From Python functions or a .he file to a program, and from a program to loaded code."""
 
 import inspect
+import operator
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, SupportsIndex, TypedDict
 
 from . import _native
 from ._errors import CompileError
@@ -30,6 +31,10 @@ DEFAULTS: Options = {
     "threads": 0,
     "emulate": False,
 }
+
+
+# By their spelling, which NumPy's truth values share.
+SWITCHES = {"True": "on", "False": "off"}
 
 
 class Signature(NamedTuple):
@@ -149,16 +154,19 @@ class Program:
             raise TypeError(f"unknown option {unknown[0]!r}; the options are {', '.join(DEFAULTS)}")
         self.source = source
         self.options = options = DEFAULTS | options
-        if not isinstance(options["threads"], int) or options["threads"] < 0:
-            raise ValueError(f"threads must be a count, or 0 for all, not {options['threads']!r}")
+        threads: object = options["threads"]
+        if not isinstance(threads, SupportsIndex) or not 0 <= operator.index(threads) < 2**32:
+            raise ValueError(f"threads must be a count, or 0 for all, not {threads!r}")
         if options["word"] not in (32, 64):
             raise ValueError(f"word must be 32 or 64, not {options['word']!r}")
+        # NumPy's numbers would show in the call that generated files name.
+        options["threads"], options["word"] = operator.index(threads), int(options["word"])
+        options["emulate"] = bool(options["emulate"])
         settings = options["schedule"]
         if isinstance(settings, str | os.PathLike):
             settings = _native.read_schedule(os.fsencode(settings))
         options["schedule"] = schedule = {
-            name: ("on" if value else "off") if isinstance(value, bool) else str(value)
-            for name, value in settings.items()
+            name: SWITCHES.get(str(value), str(value)) for name, value in settings.items()
         }
         self.native = _native.Program(source.ir, options["target"], schedule, options["word"] == 32)
         self._loaded: _native.Loaded | None = None

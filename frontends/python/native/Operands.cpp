@@ -1,9 +1,12 @@
 #include "frontends/python/native/Operands.h"
 
+#include "frontends/python/native/Integers.h"
+
 namespace hec::python {
 namespace {
 
 Region integerOf(py::handle value, const llvm::Twine &role) {
+  if (isNumpyBool(value)) return integerOf(py::int_(PyObject_IsTrue(value.ptr())), role);
   if (!PyIndex_Check(value.ptr()))
     raise(PyExc_TypeError, "{0} must be an integer, not {1}", role.str(), typeName(value));
   int overflow = 0;

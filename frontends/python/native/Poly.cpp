@@ -47,7 +47,7 @@ Poly fromCoefficients(py::handle values, Format format, const llvm::Twine &role)
             format.ring->degree, size);
     py::handle item = PySequence_Fast_GET_ITEM(items.ptr(), index);
     if (PyLong_Check(item.ptr())) return readInteger(item, result);
-    if (!PyIndex_Check(item.ptr()))
+    if (!PyIndex_Check(item.ptr()) && !isNumpyBool(item))
       raise(PyExc_TypeError, "coefficient {0} of {1} must be an integer, not {2}", index,
             role.str(), typeName(item));
     result = toBigInt(py::reinterpret_borrow<py::object>(item));
@@ -134,12 +134,21 @@ py::object moveTo(py::object self, const std::string &device) {
   return py::cast(std::move(moved));
 }
 
-bool areEqual(Poly &left, py::handle right) {
-  if (left.format.ring != Poly::from(right)->format.ring) return false;
+/// Whether it stands for an element of the ring, as a constant or as the coefficients.
+bool isLiteral(py::handle value, const Ring &ring) {
+  if (!PyList_Check(value.ptr()) && !PyTuple_Check(value.ptr())) return isInteger(value);
+  return py::len(value) == ring.degree && std::all_of(value.begin(), value.end(), isInteger);
+}
+
+py::object areEqual(Poly &left, py::object right) {
+  const Ring &ring = *left.format.ring;
+  if (isLiteral(right, ring)) right = py::cast(makePoly(ring, right, {}, {}, /*check=*/true));
+  if (!Poly::from(right)) return py::reinterpret_borrow<py::object>(Py_NotImplemented);
+  if (Poly::from(right)->format.ring != &ring) return py::bool_(false);
   left.check("this hec.Poly");
   Region other = wordsOf(right, left.format, "the other hec.Poly");
-  return std::memcmp(left.onHost().data, other.at(Place::Host, left.format.bytes()).data,
-                     left.format.bytes()) == 0;
+  return py::bool_(std::memcmp(left.onHost().data, other.at(Place::Host, left.format.bytes()).data,
+                               left.format.bytes()) == 0);
 }
 
 std::string represent(Poly &poly) {
@@ -230,8 +239,7 @@ Poly makePoly(const Ring &ring, py::handle values, std::optional<bool> ntt, std:
     return result.words.data == poly->words.data ? result.copyTo(result.place()) : result;
   }
   Format format = formatOf(ring, ntt.value_or(false), word.value_or(64));
-  if (PyIndex_Check(values.ptr()) && !PySequence_Check(values.ptr()))
-    return fromConstant(toBigInt(values), format);
+  if (isInteger(values)) return fromConstant(toBigInt(values), format);
   if (!Array::isOne(values)) return fromCoefficients(values, format, kRole);
   if (!word) format.wordBytes = 0;
   return fromArray(values, format, kRole, check);
@@ -284,11 +292,7 @@ array's words are taken to be in that form already. They are checked whenever th
       .def("__dlpack__", toDlpack, py::kw_only(), "stream"_a = py::none(),
            "max_version"_a = py::none(), "dl_device"_a = py::none(), "copy"_a = py::none())
       .def("__dlpack_device__", [](const Poly &poly) { return deviceOf(poly.place()); })
-      .def("__eq__",
-           [](Poly &self, py::handle other) -> py::object {
-             if (!Poly::from(other)) return py::reinterpret_borrow<py::object>(Py_NotImplemented);
-             return py::bool_(areEqual(self, other));
-           })
+      .def("__eq__", areEqual)
       .def("__repr__", represent)
       // Left to themselves, the oldest protocols of pickle would make pybind11 abort.
       .def("__reduce__",

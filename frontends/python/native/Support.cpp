@@ -12,6 +12,16 @@ mlir::DialectRegistry allDialects() {
   return registry;
 }
 
+/// The driver's remedies name the command's flags.
+std::string withKeywords(std::string message) {
+  for (auto [flag, keyword] :
+       {std::pair<llvm::StringRef, const char *>{"use --target=cpu", "use target='cpu'"},
+        {"--emulate to", "emulate=True to"}})
+    if (size_t place = message.find(flag); place != std::string::npos)
+      message.replace(place, flag.size(), keyword);
+  return message;
+}
+
 py::tuple fileAndLine(mlir::FileLineColLoc place) {
   if (!place) return py::make_tuple(py::none(), py::none());
   return py::make_tuple(decoded(place.getFilename()), place.getLine());
@@ -73,7 +83,7 @@ void Workspace::runDetached(llvm::function_ref<llvm::Error()> work) {
     return message;
   });
   if (failure && !errors.empty()) raiseErrors();
-  if (failure) raiseText(imported("_errors", "BuildError"), *failure);
+  if (failure) raiseText(imported("_errors", "BuildError"), withKeywords(*failure));
   for (const Report &remark : std::exchange(remarks, {}))
     imported("_errors", "warn_at")(decoded(remark.message), *fileAndLine(remark.place));
 }
