@@ -1,5 +1,6 @@
 // Rewrites each `poly.bigint` function into calls of runtime/bigint, on buffers in boundary layout.
 
+#include "compiler/Conversion/TablePlanner.h"
 #include "compiler/Passes.h"
 #include "dialects/Poly/Poly.h"
 
@@ -47,7 +48,7 @@ public:
   }
 
   func::FuncOp runtimeFunction(StringRef operation, TypeRange arguments) {
-    std::string name = ("hec_big_" + operation).str();
+    std::string name = runtimeSymbol(table, ("hec_big_" + operation).str());
     if (auto declared = table.lookup<func::FuncOp>(name)) return declared;
     auto declaration = func::FuncOp::create(module.getLoc(), name,
                                             FunctionType::get(module.getContext(), arguments, {}));

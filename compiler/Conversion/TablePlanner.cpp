@@ -35,8 +35,19 @@ std::optional<int64_t> findRows(TableOp whole, TableOp part) {
 
 } // namespace
 
-void callRuntime(ImplicitLocOpBuilder &builder, SymbolTable &symbols, StringRef name,
+std::string runtimeSymbol(const SymbolTable &symbols, StringRef function) {
+  std::string name = function.str();
+  auto isTaken = [&] {
+    Operation *owner = symbols.lookup(name);
+    return owner && !(isa<func::FuncOp>(owner) && cast<func::FuncOp>(owner).isExternal());
+  };
+  while (isTaken()) name += ".runtime";
+  return name;
+}
+
+void callRuntime(ImplicitLocOpBuilder &builder, SymbolTable &symbols, StringRef function,
                  ValueRange arguments) {
+  const std::string name = runtimeSymbol(symbols, function);
   if (!symbols.lookup(name)) {
     auto declaration = func::FuncOp::create(builder.getLoc(), name,
                                             builder.getFunctionType(arguments.getTypes(), {}));

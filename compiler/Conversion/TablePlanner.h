@@ -27,9 +27,13 @@ private:
   llvm::DenseMap<mlir::Attribute, mlir::StringAttr> globals;
 };
 
+/// The symbol that declares a function of the runtime: its name, and where a user's export has
+/// that, a suffix from a dot on, which the printer drops.
+std::string runtimeSymbol(const mlir::SymbolTable &symbols, llvm::StringRef function);
+
 /// Calls a function of the runtime, declaring it first if need be.
 void callRuntime(mlir::ImplicitLocOpBuilder &builder, mlir::SymbolTable &symbols,
-                 llvm::StringRef name, mlir::ValueRange arguments);
+                 llvm::StringRef function, mlir::ValueRange arguments);
 
 /// Tables and arrays start on cache lines.
 inline int64_t alignToLine(int64_t bytes) { return static_cast<int64_t>(llvm::alignTo(bytes, 64)); }

@@ -110,11 +110,17 @@ bool standsInline(Operation *op, const std::string &text) {
 
 std::string identifier(StringRef prefix, StringRef symbol) {
   std::string name = prefix.str();
-  for (char c : symbol.rtrim(']'))
-    if (llvm::isAlnum(c) || c == '_')
+  for (symbol.consume_back("]"); !symbol.empty(); symbol = symbol.drop_front()) {
+    const char c = symbol.front();
+    // No name may spell another's escape.
+    const bool mimics =
+        symbol.starts_with("_member") || (symbol.starts_with("_x") && symbol.size() > 2 &&
+                                          StringRef("0123456789ABCDEF").contains(symbol[2]));
+    if (llvm::isAlnum(c) || (c == '_' && !mimics))
       name += c;
     else
       name += c == '[' ? "_member_" : "_x" + llvm::toHex(StringRef(&c, 1));
+  }
   return name;
 }
 
@@ -278,8 +284,9 @@ std::string BodyPrinter::statementFor(Operation *operation) {
         auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, op.getCalleeAttr());
         if (callee->hasAttr(kernel::KernelDialect::kStepRole))
           return call(identifier("kernel_", op.getCallee()), op.getOperands());
-        std::string code =
-            identifier(callee.isExternal() ? "" : "run_", op.getCallee()) + "(context";
+        std::string code = (callee.isExternal() ? op.getCallee().split('.').first.str()
+                                                : identifier("run_", op.getCallee())) +
+                           "(context";
         for (Value argument : op.getOperands()) code += ", " + text(argument);
         return code + ")";
       })

@@ -123,7 +123,7 @@ std::string BodyPrinter::cudaCodeFor(Operation *operation) {
                        cudaAddressOf(op.getMemRef(), op.getIndices()[0]), text(op.getValue()));
       })
       .Case([&](func::CallOp op) {
-        StringRef name = op.getCallee();
+        StringRef name = op.getCallee().split('.').first;
         if (name != "hec_copy" && name != "hec_require_odd") return std::string();
         return formatv("hec_cuda_{0}(context, {1})", name.drop_front(4), spans()).str();
       })
