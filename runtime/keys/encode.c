@@ -6,6 +6,7 @@
 
 #include "core/memory.h"
 #include "keys/vectorise.h"
+#include "keys/verdict.h"
 
 #include <float.h>
 #include <math.h>
@@ -203,7 +204,7 @@ static hec_status write_plaintext(const double *points, size_t degree, scaling s
   uint64_t overflow = !all_finite(points, degree);
   for (size_t i = 0; i < degree; ++i)
     overflow |= excess(round_scaled(points[i], scale), log_modulus);
-  if (overflow) return HEC_ERROR_VALUE_TOO_LARGE;
+  if (hec_verdict(overflow)) return HEC_ERROR_VALUE_TOO_LARGE;
   for (size_t i = 0; i < degree; ++i)
     write_limbs(round_scaled(points[i], scale), log_modulus,
                 plaintext + i * hec_limbs(log_modulus));
@@ -218,7 +219,7 @@ HEC_VECTORISE static hec_status write_words(const double *restrict points, size_
   const double rounder = 0x1.8p52, limit = ldexp(0.5, (int)log_modulus) - 0.5;
   uint64_t overflow = 0;
   for (size_t i = 0; i < degree; ++i) overflow |= !(fabs(points[i] * scale) < limit);
-  if (overflow) return HEC_ERROR_VALUE_TOO_LARGE;
+  if (hec_verdict(overflow)) return HEC_ERROR_VALUE_TOO_LARGE;
   for (size_t i = 0; i < degree; ++i) {
     double magnitude = fabs(points[i] * scale), high = magnitude * 0x1p-32 + rounder;
     double rest = magnitude - (high - rounder) * 0x1p32, low = rest + rounder;
@@ -261,7 +262,7 @@ static hec_status read_slots(const hec_encoder *encoder, const uint64_t *plainte
     points[i] = read_limbs(plaintext + i * limbs, log_modulus, 1 / scale, &overflow);
   evaluate(encoder, points);
   overflow |= !all_finite(points, degree);
-  return overflow ? HEC_ERROR_VALUE_TOO_LARGE : HEC_OK;
+  return hec_verdict(overflow) ? HEC_ERROR_VALUE_TOO_LARGE : HEC_OK;
 }
 
 static hec_status check(const hec_encoder *encoder, const hec_complex *values, size_t count,
@@ -280,7 +281,7 @@ hec_status hec_encode(const hec_encoder *encoder, const hec_complex *values, siz
                       double scale, size_t log_modulus, uint64_t *plaintext) {
   hec_status status = check(encoder, values, count, scale, log_modulus, plaintext);
   if (status != HEC_OK) return status;
-  if (!all_finite((const double *)values, 2 * count)) return HEC_ERROR_NOT_FINITE;
+  if (!hec_verdict(all_finite((const double *)values, 2 * count))) return HEC_ERROR_NOT_FINITE;
   double *points = calloc(encoder->slots, sizeof(hec_complex));
   if (!points) return HEC_ERROR_OUT_OF_MEMORY;
   double share = 1 / (double)encoder->slots;
@@ -330,7 +331,7 @@ hec_status hec_encode_integers(const hec_encoder *encoder, const uint64_t *value
   if (status != HEC_OK) return status;
   uint64_t overflow = 0;
   for (size_t i = 0; i < count; ++i) overflow |= values[i] >= modulus;
-  if (overflow) return HEC_ERROR_VALUE_TOO_LARGE;
+  if (hec_verdict(overflow)) return HEC_ERROR_VALUE_TOO_LARGE;
   for (size_t i = 0; i < 2 * encoder->slots; ++i)
     plaintext[ntt_position(encoder, i)] = i < count ? values[i] : 0;
   return HEC_OK;

@@ -6,6 +6,7 @@
 // between. BFV has a second half of slots, with as many lanes again.
 #include "core/memory.h"
 #include "keys/app_state.h"
+#include "keys/verdict.h"
 
 #include <math.h>
 #include <string.h>
@@ -56,11 +57,19 @@ static hec_status open_scratch(const hec_app *app, size_t plaintext_bytes, scrat
   return HEC_OK;
 }
 
+// With no branch, unlike `rint`. From 2^52 on, where all are whole, it may be off by a unit.
+static double nearest_whole(double value) { return copysign(fabs(value) + 0x1p52 - 0x1p52, value); }
+
+static bool fits(const hec_app *app, double value) {
+  bool is_small = fabs(value) <= app->limit, is_large = fabs(value) >= 0x1p52;
+  bool is_whole = fabs(value - nearest_whole(value)) <= 0, may_be_real = !app->t;
+  return is_small & (may_be_real | is_large | is_whole);
+}
+
 static hec_status check_values(const hec_app *app, const double *values, size_t rows,
                                size_t columns) {
   for (size_t i = 0; i < rows * columns; ++i) {
-    if (fabs(values[i]) <= app->limit && (!app->t || values[i] == (double)(int64_t)values[i]))
-      continue;
+    if (hec_verdict(fits(app, values[i]))) continue;
     // The number itself is private.
     size_t row = i / columns + 1, column = i % columns + 1;
     if (!isfinite(values[i]))
@@ -147,7 +156,7 @@ static hec_status decode_integers(const hec_app *app, const window *view, const 
   enum { WHOLE = 1 << HEC_NOISE_BITS };
   uint64_t beyond = 0;
   for (size_t i = 0; i < app->degree; ++i) beyond |= (room->small[i] + WHOLE / 4) & WHOLE / 2;
-  if (beyond)
+  if (hec_verdict(beyond))
     return hec_refuse(HEC_ERROR_NOISE, "the noise budget is exhausted, so the result is lost; "
                                        "raise the program's depth");
   HEC_TRY(hec_report(hec_decode_integers(app->encoder, room->plaintext, room->slots, app->degree)));
@@ -177,7 +186,7 @@ static hec_status decode_reals(const hec_app *app, const window *view, const scr
     }
   *error = noise;
   // A result may lie at the limit, and its error beyond.
-  if (largest <= 2 * app->limit && noise <= app->limit) return HEC_OK;
+  if (hec_verdict(largest <= 2 * app->limit) && hec_verdict(noise <= app->limit)) return HEC_OK;
   return hec_refuse(HEC_ERROR_VALUE_TOO_LARGE,
                     "a result is over %.15g in magnitude, so it is lost; raise the program's "
                     "max_value",
@@ -202,26 +211,21 @@ static hec_status decrypt_parts(hec_app *app, const hec_function *function,
   return HEC_OK;
 }
 
-// By the method of Box and Muller. Rounding the sum hides how floating point arrived at it.
+// Rounding the sum hides how floating point arrived at it.
 static hec_status flood(const hec_app *app, int precision, double error, const scratch *room,
                         double *values, size_t count) {
-  enum { KEPT_BITS = 8, FRACTION_BITS = 53 };
+  enum { KEPT_BITS = 8 };
   const double deviation = ldexp(1, -precision), step = ldexp(deviation, -KEPT_BITS);
-  if (ldexp(error, HEC_FLOODING_BITS) > deviation)
+  if (hec_verdict(error > ldexp(deviation, -HEC_FLOODING_BITS)))
     return hec_refuse(
         HEC_ERROR_NOISE,
         "flooding must be 2^%d times the ciphertext's error, which leaves a precision "
         "of %d bits, not %d; ask for less, or raise the program's precision",
         HEC_FLOODING_BITS, -ilogb(error) - 1 - HEC_FLOODING_BITS, precision);
-  const double turn = 2 * acos(-1);
+  double *normal = (double *)room->small;
   for (size_t i = 0; i < count; ++i) {
-    const uint64_t *words = room->small + 2 * (i % app->degree);
-    if (words == room->small)
-      HEC_TRY(hec_report(hec_sample_uniform(NULL, 2 * app->degree, FRACTION_BITS, room->small)));
-    double radius = sqrt(-2 * log(ldexp((double)(int64_t)words[0] + 1, -FRACTION_BITS)));
-    double noise =
-        deviation * radius * cos(turn * ldexp((double)(int64_t)words[1], -FRACTION_BITS));
-    values[i] = rint((values[i] + noise) / step) * step;
+    if (i % app->degree == 0) HEC_TRY(hec_report(hec_sample_normal(NULL, app->degree, normal)));
+    values[i] = nearest_whole((values[i] + deviation * normal[i % app->degree]) / step) * step;
   }
   return HEC_OK;
 }

@@ -84,6 +84,54 @@ HEC_VECTORISE static void to_gaussians(const uint64_t *restrict words, size_t co
   }
 }
 
+enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
+
+typedef union real {
+  double value;
+  uint64_t bits;
+} real;
+
+// Strictly between 0 and 1.
+static double next_fraction(stream *random) {
+  return ((double)(int64_t)(next_word(random) >> (64 - FRACTION_BITS)) + 0.5) * 0x1p-52;
+}
+
+// These three stand in for the C library's, which branch on their arguments.
+static double logarithm(double x) {
+  enum { LAST_POWER = 35 };
+  const double log_of_two = 0.6931471805599453;
+  // It is a power of two times a mantissa in [1/2, 1), so that nothing cancels near 1.
+  real mantissa = {x};
+  int64_t exponent = (int64_t)(mantissa.bits >> FRACTION_BITS) - (EXPONENT_BIAS - 1);
+  mantissa.bits -= (uint64_t)exponent << FRACTION_BITS;
+  double z = (mantissa.value - 1) / (mantissa.value + 1), sum = 0;
+  for (int power = LAST_POWER; power > 0; power -= 2) sum = sum * z * z + 1.0 / power;
+  return 2 * z * sum + (double)exponent * log_of_two;
+}
+
+static double square_root(double x) {
+  enum { NEWTON_STEPS = 4 };
+  real root = {x};
+  root.bits = (root.bits + ((uint64_t)EXPONENT_BIAS << FRACTION_BITS)) / 2;
+  for (int step = 0; step < NEWTON_STEPS; ++step) root.value = (root.value + x / root.value) / 2;
+  return root.value;
+}
+
+// For |x| up to pi / 2.
+static double sine(double x) {
+  enum { LAST_POWER = 21 };
+  double sum = 1;
+  for (int power = LAST_POWER; power > 1; power -= 2)
+    sum = 1 - sum * x * x * (1.0 / (power * (power - 1)));
+  return x * sum;
+}
+
+// By the method of Box and Muller.
+static double next_normal(stream *random) {
+  const double pi = 3.141592653589793, radius = square_root(-2 * logarithm(next_fraction(random)));
+  return radius * sine(pi * (next_fraction(random) - 0.5));
+}
+
 hec_status hec_sample_uniform(hec_seed *seed, size_t degree, size_t log_modulus,
                               uint64_t *element) {
   if (!element) return HEC_ERROR_NULL_POINTER;
@@ -128,5 +176,14 @@ hec_status hec_sample_gaussian(hec_seed *seed, size_t degree, size_t log_modulus
     to_gaussians(random.buffer, degree - i < BUFFER_WORDS ? degree - i : BUFFER_WORDS,
                  hec_top_limb_mask(log_modulus), element + i);
   }
+  return close_stream(&random);
+}
+
+hec_status hec_sample_normal(hec_seed *seed, size_t count, double *values) {
+  if (!values) return HEC_ERROR_NULL_POINTER;
+  stream random;
+  hec_status status = open_stream(&random, seed);
+  if (status != HEC_OK) return status;
+  for (size_t i = 0; i < count; ++i) values[i] = next_normal(&random);
   return close_stream(&random);
 }

@@ -33,6 +33,9 @@ hec_status hec_sample_ternary(hec_seed *seed, size_t degree, uint64_t *element);
 hec_status hec_sample_gaussian(hec_seed *seed, size_t degree, size_t log_modulus,
                                uint64_t *element);
 
+// Reals of mean 0 and deviation 1.
+hec_status hec_sample_normal(hec_seed *seed, size_t count, double *values);
+
 #ifdef __cplusplus
 }
 #endif

@@ -74,6 +74,56 @@ static void test_gaussian(void) {
   EXPECT(hec_sample_gaussian(&seed, N, 5, words) == HEC_ERROR_INVALID_ARGUMENT);
 }
 
+// The sum of squares of `cells` counts that should be equal is within five deviations of its mean.
+static void expect_level(const size_t *counts, size_t cells) {
+  double mean = (double)N / (double)cells, freedom = (double)cells - 1, squares = 0;
+  for (size_t i = 0; i < cells; ++i) squares += pow((double)counts[i] - mean, 2) / mean;
+  EXPECT(fabs(squares - freedom) < 5 * sqrt(2 * freedom));
+}
+
+static void test_pairs_of_residues(void) {
+  enum { PRIME = 17, CELLS = PRIME * PRIME };
+  const uint64_t moduli[] = {PRIME, PRIME};
+  EXPECT_OK(hec_sample_uniform_rns(&seed, N, moduli, 2, words));
+  size_t neighbours[CELLS] = {0}, across_rows[CELLS] = {0};
+  for (size_t i = 0; i < N; ++i) {
+    ++neighbours[words[2 * i] * PRIME + words[2 * i + 1]];
+    ++across_rows[words[i] * PRIME + words[N + i]];
+  }
+  expect_level(neighbours, CELLS);
+  expect_level(across_rows, CELLS);
+}
+
+// The lags include the cipher's block, the sampler's buffer, and the next draw.
+static void test_errors_are_independent(void) {
+  EXPECT_OK(hec_sample_gaussian(&seed, N, 64, words));
+  EXPECT_OK(hec_sample_gaussian(&seed, N, 64, words + N));
+  const size_t lags[] = {1, 2, 8, 512, 4096, N};
+  for (size_t lag = 0; lag < COUNT(lags); ++lag) {
+    int64_t sum = 0;
+    for (size_t i = 0; i < N; ++i) sum += (int64_t)(words[i] * words[i + lags[lag]]);
+    EXPECT(fabs((double)sum) < 5 * 3.19 * 3.19 * sqrt(N));
+  }
+}
+
+static void test_normal(void) {
+  enum { CELLS = 256 };
+  static double values[N];
+  hec_seed same = seed;
+  EXPECT_OK(hec_sample_normal(&seed, N, values));
+  EXPECT_OK(hec_sample_uniform(&same, 2 * (size_t)N, 64, words));
+  size_t counts[CELLS] = {0}, far = 0;
+  for (size_t i = 0; i < N; ++i) {
+    ++counts[(size_t)(CELLS * erfc(values[i] / M_SQRT2) / 2)];
+    far += fabs(values[i]) > 3.5;
+    double u = ldexp((double)(words[2 * i] >> 12) + 0.5, -52);
+    double v = ldexp((double)(words[2 * i + 1] >> 12) + 0.5, -52);
+    EXPECT(fabs(values[i] - sqrt(-2 * log(u)) * sin(M_PI * (v - 0.5))) < 1e-14);
+  }
+  expect_level(counts, CELLS);
+  expect_frequency(far, erfc(3.5 / M_SQRT2));
+}
+
 static void test_seed(void) {
   // The first word of ChaCha20 under an all-zero key and nonce.
   hec_seed zero = {0};
@@ -102,6 +152,9 @@ int main(void) {
   test_uniform();
   test_residues();
   test_gaussian();
+  test_pairs_of_residues();
+  test_errors_are_independent();
+  test_normal();
   test_seed();
   test_fork();
 }
