@@ -61,7 +61,7 @@ def test_keys_encryption_and_decryption_hide_their_secrets(tmp_path, scheme, tar
     word = '#include "core/word.h"\n'
     branch = "#define hec_sub_if_above64(x, q) ((x) < (q) ? (x) : (x) - (q))\n"
     client.plant("encrypted_c.c", word, word + branch)
-    client.plant("keys/sample.c", "-(word & 1)", "(uint64_t[]){0, UINT64_MAX}[word & 1]")
+    client.plant("keys/sample.c", "-(words[i] & 1)", "(uint64_t[]){0, UINT64_MAX}[words[i] & 1]")
     report = client.track(status=REPORTED)
     assert re.search(r"Conditional jump or move depends on uninit.*\n.* kernel_", report)
-    assert re.search(r"Use of uninitialised value of size 8\n.* next_gaussian", report)
+    assert re.search(r"Use of uninitialised value of size 8\n.* to_gaussians", report)
