@@ -59,8 +59,9 @@ Expected<Object> readObject(StringRef bytes) {
 Error Keys::save(StringRef folder) const {
   if (std::error_code code = sys::fs::create_directories(folder))
     return makeError("cannot create '{0}': {1}", folder, code.message());
-  for (auto [key, name] : {std::pair(secret, "secret.key"), std::pair(publicKey, "public.key"),
-                           std::pair(evaluation, "evaluation.key")})
+  for (const auto &[key, name] :
+       {std::pair(secret, "secret.key"), std::pair(publicKey, "public.key"),
+        std::pair(evaluation, "evaluation.key")})
     if (key)
       if (Error error =
               RuntimeError::of(hec_object_save(key.get(), joinPath(folder, name).c_str())))

@@ -197,27 +197,27 @@ hec_status hec_app_prepare(hec_app *app, size_t group, const void *words, hec_ke
 
 hec_status hec_app_check(const hec_app *app, const hec_object *object, hec_kind kind,
                          const hec_object *key) {
-  static const char *const NAMES[] = {"", "secret key", "public key", "set of evaluation keys",
+  static const char *const names[] = {"", "secret key", "public key", "set of evaluation keys",
                                       "ciphertext"};
   if (!object)
     return hec_refuse(kind == HEC_CIPHERTEXT ? HEC_ERROR_NULL_POINTER : HEC_ERROR_MISSING_KEY,
-                      "the %s is missing", NAMES[kind]);
+                      "the %s is missing", names[kind]);
   if (object->kind != kind)
-    return hec_refuse(HEC_ERROR_MISMATCH, "this needs a %s, and was given a %s", NAMES[kind],
-                      NAMES[object->kind]);
+    return hec_refuse(HEC_ERROR_MISMATCH, "this needs a %s, and was given a %s", names[kind],
+                      names[object->kind]);
   const char *theirs = hec_object_parameters(object), *own = app->parameters;
   if (strcmp(theirs, own) != 0) {
     // The summaries before the lists of primes usually tell them apart.
     size_t shown = strcspn(own, ";");
     const char *end = strncmp(theirs, own, shown + 1) != 0 ? ";" : "";
     return hec_refuse(HEC_ERROR_MISMATCH,
-                      "the %s has other parameters (%.*s) than the program (%.*s)", NAMES[kind],
+                      "the %s has other parameters (%.*s) than the program (%.*s)", names[kind],
                       (int)strcspn(theirs, end), theirs, (int)strcspn(own, end), own);
   }
   if (key && memcmp(object->secret_id, key->secret_id, sizeof key->secret_id) != 0)
     return hec_refuse(HEC_ERROR_OTHER_SECRET,
                       "wrong key: the %s and the %s come from different runs of key generation",
-                      NAMES[kind], NAMES[key->kind]);
+                      names[kind], names[key->kind]);
   return HEC_OK;
 }
 

@@ -141,7 +141,7 @@ static hec_status check_read(FILE *file, const char *name, const hec_object *obj
 
 static hec_status read_object(FILE *file, const char *name, hec_object **object) {
   // A buffer would keep a copy of a secret key.
-  setbuf(file, NULL);
+  if (setvbuf(file, NULL, _IONBF, 0) != 0) return refuse_file("read", name);
   hec_object header;
   size_t bytes = fread(&header, 1, sizeof header, file);
   if (ferror(file)) return refuse_file("read", name);

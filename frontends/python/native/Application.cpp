@@ -34,8 +34,8 @@ void check(llvm::Error error) {
   }
 }
 
-template <typename Work> auto detached(Work work) {
-  auto result = withoutGil(work);
+template <typename Work> auto detached(const Work &work) {
+  auto result = withoutGil(std::cref(work));
   check(result.takeError());
   return std::move(*result);
 }
@@ -121,7 +121,8 @@ void defineObjects(py::module_ &module) {
   module.def("save_keys",
              [](py::handle folder, py::handle secret, py::handle publicKey, py::handle evaluation) {
                const Keys keys{unwrap(secret), unwrap(publicKey), unwrap(evaluation)};
-               check(withoutGil([&, name = encoded(folder)] { return keys.save(name); }));
+               const std::string name = encoded(folder);
+               check(withoutGil([&] { return keys.save(name); }));
              });
 }
 
