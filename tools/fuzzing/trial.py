@@ -23,7 +23,7 @@ MOST_CPU_SECONDS = 200
 # The limits that the manual states. Any other error is a failure.
 REFUSALS = re.compile(
     "a device cannot fall back on GMP|but would run on GMP|choose other primes, or another schedule"
-    "|choose fewer limbs|which is the most on hls"
+    "|choose fewer limbs|which is the most on hls|both cyclic and negacyclic"
 )
 CPU_FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 
