@@ -114,7 +114,7 @@ Scaled Lowering::residuesOfSum(Terms terms, ResiduesType type) {
   // Terms with one form and one factor add up with no multiplication.
   SmallVector<Scaled, 4> groups;
   auto gather = [&](const Scaled &term) {
-    if (!term.rows) return;
+    if (!term.rows || term.factor == 0) return;
     Scaled *group = llvm::find_if(groups, [&](const Scaled &other) {
       return other.rows.getType() == term.rows.getType() && abs(other.factor) == abs(term.factor);
     });
