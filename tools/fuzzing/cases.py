@@ -19,23 +19,40 @@ class Case:
     settings: Settings
     seed: int
 
-    @classmethod
-    def generate(cls, seed: int, target: str, build: str, size: int) -> "Case":
-        random = Random(seed)
-        settings, degree = choose_settings(random, target, build), choose_degree(random, target)
-        if build == "tsan":
-            # A small launch stays on the calling thread.
-            settings, degree = replace(settings, threads=3), max(degree, 4096)
-        generator = Generator(random, Rings(random, settings, degree))
-        count = size if degree < 2048 else -(-size // 3)
-        return cls(degree, tuple(generator.export(f"f{i}") for i in range(count)), settings, seed)
-
     @property
     def trial(self) -> Trial:
         return Trial(print_module(self.degree, self.exports), self.settings, self.seed)
 
     def without(self, name: str | None) -> "Case":
         return replace(self, exports=tuple(each for each in self.exports if each.name != name))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What the modules of one search have in common."""
+
+    build: str = "quick"
+    # The exports of a module, and about the most operations on the way to a result.
+    size: int = 24
+    fuel: int = 6
+    # Empty for all.
+    degrees: tuple[int, ...] = ()
+
+    def make(self, seed: int, target: str) -> Case:
+        random = Random(seed)
+        settings, degree = (
+            choose_settings(random, target, self.build),
+            choose_degree(random, target),
+        )
+        if self.build == "tsan":
+            # A small launch stays on the calling thread.
+            settings, degree = replace(settings, threads=3), max(degree, 4096)
+        degree = random.choice(self.degrees or [degree])
+        generator = Generator(random, Rings(random, settings, degree), self.fuel)
+        # Running these costs more than compiling them.
+        is_slow = degree >= (64 if target == "hls" else 2048)
+        count = -(-self.size // 4) if is_slow else self.size
+        return Case(degree, tuple(generator.export(f"f{i}") for i in range(count)), settings, seed)
 
 
 def shrink(bench: Bench, case: Case, outcome: Outcome) -> tuple[Case, Outcome]:

@@ -13,8 +13,8 @@ Makers = list[tuple[float, Callable[[], Node]]]
 
 
 class Generator:
-    def __init__(self, random: Random, rings: Rings):
-        self.random, self.world = random, rings
+    def __init__(self, random: Random, rings: Rings, most_fuel: int):
+        self.random, self.world, self.most_fuel = random, rings, most_fuel
         self.has_ints = rings.settings.target != "hls"
         # Exports that declare a key of one name and type share its prepared form.
         self.keys: dict[tuple[Type, tuple[str, ...], int], Node] = {}
@@ -37,7 +37,7 @@ class Generator:
         for _ in range(random.choice([1, 1, 1, 1, 2, 2, 3])):
             ring = random.choice(choices)
             type: Type = Array(ring, self._size()) if self._if(0.1) else ring
-            fuel = random.choice([1, 2, 3, 3, 4, 5, 8] if not results else [0, 1, 2])
+            fuel = random.randint(1, self.most_fuel) // (3 if results else 1)
             results.append((self.value(type, fuel), world.has_ntt(ring) and self._if(0.35)))
         return Export(name, tuple(results), members)
 
@@ -62,7 +62,8 @@ class Generator:
         return self.random.random() < chance
 
     def _size(self) -> int:
-        return self.random.choice([1, 2, 2, 3, 3, 4, 5] + [19, 70] * (self.world.degree <= 64))
+        may_be_long = self.world.degree <= 64 and not self.locals
+        return self.random.choice([1, 2, 2, 3, 3, 4, 5] * 3 + [19, 70] * may_be_long)
 
     def _name(self, prefix: str) -> str:
         self.names += 1
@@ -139,7 +140,7 @@ class Generator:
             return apply(f"{{0}}[{random.randrange(size)}]", Array(type, size))()
 
         shift = random.choice([0, 1, -1, turn // 4, random.randint(-turn, turn)])
-        power = random.choice([1, -1, 5, random.randint(-turn, turn) | 1])
+        power = random.choice([1, -1, 5, 5, 5, random.randint(-turn, turn) | 1])
         return [
             (3, apply("{0} + {1}", type, type)),
             (3, apply("{0} - {1}", type, type)),
@@ -203,6 +204,7 @@ class Generator:
         return [
             (10, lambda: self._lift(ring, fuel)),
             (7, lambda: self._divide(self.value(type, fuel - 1), self._divisor(ring))),
+            (2, lambda: self._scaled_product(ring, fuel)),
             (1, data),
         ]
 
@@ -222,12 +224,17 @@ class Generator:
         name = self.random.choice(["round_div", "round_div", "floor_div"])
         return Node(dividend.type, f"{name}({{0}}, {divisor})", (dividend,))
 
+    def _scaled_product(self, ring: Ring, fuel: int) -> Node:
+        """As in BFV's product, and in HEAAN's product with a key."""
+        other = self.random.choice([ring, self._ring(ring.degree)])
+        factors = (self._lift(ring, (fuel - 1) // 2), self._lift(other, 0))
+        text = self.random.choice(["", "", "2 * ", "65537 * "]) + "({0} * {1})"
+        return self._divide(Node(factors[0].type, text, factors), self._divisor(other))
+
     def _scaled_down(self, source: Ring, ring: Ring, fuel: int) -> Node:
-        """A rescale, a mod-down, or with one ring BFV's scaling of a product."""
+        """A rescale or a mod-down."""
         if source == ring:
-            factors = (self._lift(ring, (fuel - 1) // 2), self._lift(ring, 0))
-            text = f"{self.random.choice([1, 2, 65537])} * ({{0}} * {{1}})"
-            return self._divide(Node(factors[0].type, text, factors), self._divisor(ring))
+            return self._scaled_product(ring, fuel)
         is_fixed = ring.level is None
         divisor = number(source.modulus // ring.modulus) if is_fixed else self._divisor(ring)
         if self._if(0.4):

@@ -38,6 +38,8 @@ class Rings:
         self.chain = Ring("N", tuple(chain), own_roots=random.random() < 0.1)
 
         kinds = random.choice(["bases", "bases", "powers", "mixed", "mixed"])
+        if settings.schedule.get("chunks", "off") != "off":
+            kinds = "powers"
         self.all = [] if kinds == "powers" else [self.chain, self.part_of(self.chain)]
         makers: dict[str, list[Callable[[], Ring]]] = {
             "bases": [lambda: self.part_of(self.chain)],
@@ -116,5 +118,8 @@ class Rings:
         return Ring("N", tuple(moduli))
 
     def _cyclic(self) -> Ring:
+        if self.settings.target == "hls" and self.random.random() < 0.9:
+            # One design cannot have both kinds of transform.
+            return self._plain()
         ring = self._plain() if self.falls_back else self.part_of(self.chain)
         return replace(ring, cyclic=True)

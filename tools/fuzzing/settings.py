@@ -99,6 +99,9 @@ def choose_settings(random: Random, target: str, build: str) -> Settings:
     options = HLS_SCHEDULES if target == "hls" else SCHEDULES
     names = random.sample(list(options), random.choice([0, 0, 0, 1, 1, 2, 3, 5]))
     schedule = {name: random.choice(options[name].split()) for name in names}
+    if target != "hls" and random.random() < 0.1:
+        # Left to itself, hec cuts only long coefficients.
+        schedule["chunks"] = random.choice("123")
     if schedule.get("ntt_kernels") == "hybrid":
         schedule.pop("ntt", None)
     if target == "hls":
@@ -113,5 +116,5 @@ def choose_degree(random: Random, target: str) -> int:
     small = 8 if target in ("c", "cuda", "hls") else 1
     shares = [small] * 5 + [24, 10, 16, 6, 2, 1, 1, 3, 1]
     if target == "hls":
-        shares = [*shares[:5], 6, 2, 1]
+        shares = [*shares[:5], 3, 1]
     return 2 << random.choices(range(len(shares)), shares)[0]

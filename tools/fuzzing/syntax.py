@@ -1,5 +1,6 @@
 """Programs as graphs of typed expressions, which can be printed and cut down."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from math import prod
@@ -174,6 +175,23 @@ class _Printer:
         for node, _ in export.results:
             yield from self.define(node, names, "  ")
         yield f"  return ({', '.join(names[node] for node, _ in export.results)},)\n}}"
+
+
+def without_loops(source: str) -> str:
+    """The same program, with each `map` and `fold` written out. Even on `gmp`, loops pass through
+    code that all targets share."""
+
+    def write_out(found: re.Match[str]) -> str:
+        name, kind = found[1], found[2]
+        function, *arrays = found[3].split(", ")
+        start = arrays.pop(0) if kind == "fold" else None
+        items = ", ".join(f"{array}[i]" for array in arrays)
+        steps = f"for i in range(len({arrays[0]}))"
+        if not start:
+            return f"let {name} = [{function}({items}) {steps}]"
+        return f"let {name} = {start}; {steps} {{ {name} = {function}({name}, {items}) }}"
+
+    return re.sub(r"let (\w+) = (map|fold)\((.*)\)", write_out, source)
 
 
 def print_module(degree: int, exports: tuple[Export, ...]) -> str:

@@ -18,6 +18,7 @@ import hec
 from .calls import calls_of, run_here
 from .settings import BUILDS, Settings
 from .standalone import PATH_FLAGS, run_apart
+from .syntax import without_loops
 
 MOST_CPU_SECONDS = 200
 # The limits that the manual states. Any other error is a failure.
@@ -124,9 +125,11 @@ class Bench:
     def _compare(self, trial: Trial, scratch: Path) -> str:
         settings, emulate = trial.settings, must_emulate(trial.settings)
         (scratch / "prog.he").write_text(trial.source)
-        oracle = hec.compile(scratch / "prog.he", target="gmp", word=settings.word, threads=1)
-        module = oracle.with_options(
+        (scratch / "oracle.he").write_text(without_loops(trial.source))
+        module = hec.compile(
+            scratch / "prog.he",
             target=settings.target,
+            word=settings.word,
             schedule=settings.schedule,
             threads=settings.threads,
             emulate=emulate,
@@ -137,6 +140,7 @@ class Bench:
             self._use(settings.build)
             module.load()
         self._use("quick")
+        oracle = hec.compile(scratch / "oracle.he", target="gmp", word=settings.word, threads=1)
         oracle.load()
         calls = calls_of(oracle, trial.source, trial.seed, settings.word)
         if is_apart:
