@@ -43,7 +43,7 @@ Value encodeReals(Builder &builder, const hec_encoder *encoder, llvm::ArrayRef<V
     largest = std::max(largest, std::abs(numbers.back().re));
   }
   if (!std::isfinite(largest * scale)) check(builder, HEC_ERROR_VALUE_TOO_LARGE);
-  const int zeros = std::max(0, std::ilogb(largest * scale) - kMostBitsInWord);
+  const int zeros = std::max(std::ilogb(largest * scale), kMostBitsInWord) - kMostBitsInWord;
   const std::vector<hec_complex> slots = spread<hec_complex>(numbers, repeat, degree / 2);
   std::vector<int64_t> words(degree);
   check(builder, hec_encode(encoder, slots.data(), slots.size(), std::ldexp(scale, -zeros),

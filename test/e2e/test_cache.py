@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import hec
+from harness import HEC, execute, hec
 
 PROGRAM = """
 param factor = 2
@@ -39,6 +39,13 @@ def test_key_covers_what_changes_the_code(cache, source):
     assert not is_cached(path, "--target=c", env={"CC": "gcc"})
     assert not is_cached(path, "--target=c", env={"CC": "gcc -O0 -g"})
     assert is_cached(path, "--target=c", "--seed=5", "--threads=1")
+
+
+def test_another_cpu_shares_the_cache(cache, source):
+    """Valgrind's CPU has no AVX-512, and stops at an instruction that it lacks."""
+    command = [HEC, "run", source("export fn f(a: Ring(64, 257)) { return a * a }")]
+    here = execute(*command).stdout
+    assert execute("valgrind", "-q", "--tool=none", *command).stdout == here
 
 
 def test_remarks_appear_once_and_on_every_run(tmp_path, source):

@@ -99,6 +99,20 @@ def test_bfv_mul(target, conversion):
         assert program.remarks == ""
 
 
+def test_bfv_scaling_from_many_long_primes(source):
+    """A sum of doubles would round some of these quotients the wrong way."""
+    basis, t, draw = ref.primes(N, [60] * 30), 65537, random.Random(1)
+    q = prod(basis)
+    text = f"""export fn f(a: Ring({N}, {basis}), b: Ring({N}, {basis})) {{
+      return a.ring(round_div({t} * centered(a) * centered(b), {q})) }}"""
+    program = Program(source(text))
+    ties = [c * pow(t, -1, q) % q for c in edges(draw, q)]
+    for a in ties, edges(draw, q), uniform(draw, q):
+        scaled = ref.round_div([t * c for c in ref.centered(a, q)], q)
+        assert program.run("f", {"a": a, "b": ONE}) == [ref.reduce(scaled, q)]
+        assert program.remarks == ""
+
+
 CONVERSIONS = """
 let q = primes(64, [62, 62, 17, 30, 50, 50])
 let (R, Other, Wide) = (Ring(64, q), Ring(64, primes(64, [29, 45])), Ring(64, 2**400))

@@ -45,6 +45,24 @@ def test_many_threads_on_a_cold_kernel():
         assert all(pool.map(work, range(16)))
 
 
+def test_two_degrees_of_one_prime_start_together():
+    barrier = threading.Barrier(4)
+
+    def work(degree):
+        S = hec.Ring(degree, 257)
+
+        @hec.kernel(target="c")
+        def square(a: S):
+            return a * a
+
+        barrier.wait()
+        # The square of X^(N/2) + 2.
+        return square([2] + [0] * (degree // 2 - 1) + [1] + [0] * (degree // 2 - 1)).tolist()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, [2, 4, 2, 4])) == [[3, 4], [3, 0, 4, 0]] * 2
+
+
 def test_threads_trace_at_once():
     barrier = threading.Barrier(4)
 

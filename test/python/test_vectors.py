@@ -116,6 +116,18 @@ def test_the_keys_are_those_that_the_program_uses():
     assert dense == [f"rotation_key_{steps}" for steps in (1, 2, 3, 4)]
 
 
+def test_a_rotation_backwards_finds_its_key():
+    Vector = hec.CKKS(depth=0, slots=4096, degree=8192)
+
+    @hec.application(target="gmp")
+    def back(x: Vector):
+        return hec.rotate(x, -512)
+
+    x, keys = np.arange(4096) / 8, back.keygen()
+    found = back.decrypt(keys.secret, back.run(keys.evaluation, back.encrypt(keys.public, x)))
+    assert np.allclose(found, np.roll(x, 512), atol=1e-3)
+
+
 def transforms(function):
     """The rows that a program takes out of NTT form, which each decomposition does."""
     Vector = hec.CKKS(depth=1, slots=8, max_value=1, degree=64, bits=[50, 40], special=[50])

@@ -63,7 +63,7 @@ static void make_and_drop_contexts(int pairs) {
 static void test_memory_is_returned(void) {
   make_and_drop_contexts(20);
   size_t mapped = mapped_bytes(), heap = mallinfo2().uordblks;
-  make_and_drop_contexts(500);
+  make_and_drop_contexts(1000);
   EXPECT(mapped_bytes() <= mapped + (1 << 20));
   EXPECT(mallinfo2().uordblks <= heap + (16 << 10));
 }
