@@ -138,7 +138,7 @@ hec_status hec_app_encrypt(hec_app *app, const hec_object *public_key, size_t in
   HEC_TRY(hec_app_ciphertext(app, public_key, rows, app->input_counts.items[input],
                              app->encrypt->parameters[0].bytes, app->input_scale, &made));
   for (size_t i = 0; i < made->label_count; ++i) made->labels[i] = app->input_sizes.items[input];
-  scratch room;
+  scratch room = {0};
   hec_status status = open_scratch(app, app->encrypt->parameters[1].bytes, &room);
   if (status == HEC_OK) status = encrypt_parts(app, values, seed, &room, made);
   hec_give_back(room.slots, room.bytes, true);
@@ -216,12 +216,13 @@ static hec_status flood(const hec_app *app, int precision, double error, const s
                         double *values, size_t count) {
   enum { KEPT_BITS = 8 };
   const double deviation = ldexp(1, -precision), step = ldexp(deviation, -KEPT_BITS);
-  if (hec_verdict(error > ldexp(deviation, -HEC_FLOODING_BITS)))
-    return hec_refuse(
-        HEC_ERROR_NOISE,
-        "flooding must be 2^%d times the ciphertext's error, which leaves a precision "
-        "of %d bits, not %d; ask for less, or raise the program's precision",
-        HEC_FLOODING_BITS, -ilogb(error) - 1 - HEC_FLOODING_BITS, precision);
+  if (hec_verdict(error > ldexp(deviation, -HEC_FLOODING_BITS))) {
+    int most = -ilogb(error) - 1 - HEC_FLOODING_BITS;
+    return hec_refuse(HEC_ERROR_NOISE,
+                      "flooding must be 2^%d times the ciphertext's error, which leaves a "
+                      "precision of %d bits, not %d; ask for less, or raise the program's by %d",
+                      HEC_FLOODING_BITS, most, precision, precision - most);
+  }
   double *normal = (double *)room->small;
   for (size_t i = 0; i < count; ++i) {
     if (i % app->degree == 0) HEC_TRY(hec_report(hec_sample_normal(NULL, app->degree, normal)));
@@ -242,7 +243,7 @@ static hec_status decrypt(hec_app *app, const hec_object *secret, const hec_obje
   if (function->parameters[operand].bytes != ciphertext->part_bytes)
     return hec_refuse(HEC_ERROR_DAMAGED_FILE, "the ciphertext was altered: its sizes disagree");
 
-  scratch room;
+  scratch room = {0};
   double error = 0;
   HEC_TRY(open_scratch(app, function->parameters[0].bytes, &room));
   hec_status status = decrypt_parts(app, function, secret, ciphertext, &room, values, &error);
