@@ -95,6 +95,15 @@ std::string nameOfUse(OpOperand &use) {
                                             : "gap";
 }
 
+/// Whether equal values share an argument. The steps of one residue all have the same count, moduli
+/// and twiddles, but their chunks are equal only by chance.
+bool isCommon(OpOperand &use, Axis axis, Operation *first) {
+  if (axis == Axis::Block) return use.get().getDefiningOp<kernel::TableOp>() != nullptr;
+  return axis == Axis::Residue && isa<kernel::MapOp, kernel::TransformOp>(first) &&
+         !isa<kernel::ArrayType>(use.get().getType()) &&
+         !isa<kernel::ChooseOp, kernel::ChunksOp>(use.getOwner());
+}
+
 class Outliner {
 public:
   explicit Outliner(ModuleOp module) : symbols(module) {}
@@ -120,7 +129,6 @@ private:
   static SmallVector<Value> capture(const Cluster &steps, Axis axis, func::FuncOp kernel,
                                     IRMapping &mapping) {
     SmallVector<Value> inputs;
-    // The steps of one residue row all have the same count, moduli and twiddles.
     DenseMap<Attribute, Value> equal;
     std::function<void(OpOperand &)> add = [&](OpOperand &use) {
       Value value = use.get();
@@ -133,14 +141,9 @@ private:
         OpBuilder::atBlockEnd(&kernel.front()).clone(*source, mapping);
         return;
       }
-      const bool alike = axis == Axis::Block
-                             ? isa_and_present<kernel::TableOp>(source)
-                             : axis == Axis::Residue &&
-                                   isa<kernel::MapOp, kernel::TransformOp>(steps.front()) &&
-                                   !isa<kernel::ArrayType>(value.getType()) &&
-                                   !isa<kernel::ChooseOp, kernel::ChunksOp>(use.getOwner());
       Value unique;
-      Value &argument = alike ? equal[source->getAttrDictionary()] : unique;
+      Value &argument =
+          isCommon(use, axis, steps.front()) ? equal[source->getAttrDictionary()] : unique;
       if (!argument) {
         auto name = StringAttr::get(value.getContext(), nameOfUse(use));
         argument = kernel.front().addArgument(value.getType(), NameLoc::get(name));
