@@ -147,7 +147,7 @@ export fn sub_bases(a: R, b: ntt R, k: key R) -> (ntt R, Last, First) {
   let shared = a * k - b * 3
   return (shared + 1, Last(shared) * Last(k), First(b))
 }
-export fn more_limbs_than_one_sum_holds(a: Ring(64, 2**70000)) {
+export fn more_limbs_than_one_sum_holds(a: Ring(64, 2**65000)) {
   return Last(centered(a))
 }
 export fn mixed_degrees(a: First, b: Ring(4, 15)) {
