@@ -185,11 +185,16 @@ private:
     return reals[residue] = real;
   }
 
-  std::optional<double> boundInArray(Value value) {
+  /// Null unless the value is an input of a map.
+  Value arrayOf(Value value) {
     auto argument = dyn_cast<BlockArgument>(value);
     auto map = dyn_cast<kernel::MapOp>(*step);
-    if (!argument || argument.getOwner() != &body || !map) return std::nullopt;
-    auto known = arrays.find(map.getInputs()[argument.getArgNumber() >> map.getSpan()]);
+    if (!argument || argument.getOwner() != &body || !map) return nullptr;
+    return map.getInputs()[argument.getArgNumber() >> map.getSpan()];
+  }
+
+  std::optional<double> boundInArray(Value value) {
+    auto known = arrays.find(arrayOf(value));
     return known == arrays.end() ? std::nullopt : std::optional(known->second);
   }
 
@@ -199,7 +204,11 @@ private:
       return record(value, {fromBits(value), *bound});
     // The integer expansions leave stray high bits in a word that is not fully reduced.
     const double bound = std::min(promised.limitOf(value).get_d() / ceiling, largest() / 2);
-    return record(value, {fromWord(value, /*isClean=*/bound <= 1), bound});
+    const Real real = {fromWord(value, /*isClean=*/bound <= 1), bound};
+    // The bound of a plain word counts ceilings, not moduli, and only a product may take it.
+    Value array = arrayOf(value);
+    return array && cast<kernel::ArrayType>(array.getType()).getMod() ? record(value, real)
+                                                                      : reals[value] = real;
   }
 
   Value wordOf(Value value) {

@@ -74,11 +74,16 @@ private:
   mod::ModulusType arithmeticOf(Value value) {
     if (Operation *op = value.getDefiningOp())
       return dyn_cast<mod::ModulusType>(op->getOperands().back().getType());
-    auto map = dyn_cast<kernel::MapOp>(*step);
-    const size_t input = cast<BlockArgument>(value).getArgNumber() >> (map ? map.getSpan() : 0);
-    return isa<kernel::MapOp, kernel::ScanOp>(*step) && input < step.getInputs().size()
-               ? cast<ArrayType>(step.getInputs()[input].getType()).getMod()
-               : step.getOutputType().getMod();
+    const unsigned number = cast<BlockArgument>(value).getArgNumber();
+    auto ofInput = [&](size_t input) {
+      return cast<ArrayType>(step.getInputs()[input].getType()).getMod();
+    };
+    if (auto map = dyn_cast<kernel::MapOp>(*step)) return ofInput(number >> map.getSpan());
+    // A window of rows is a limb, whatever the rows are.
+    if (auto scan = dyn_cast<kernel::ScanOp>(*step))
+      return scan.getShifts().empty() && number < scan.getInputs().size() ? ofInput(number)
+                                                                          : nullptr;
+    return step.getOutputType().getMod();
   }
 
   Value word(Value like, uint64_t value) { return wordConstant(*this, like.getType(), value); }
