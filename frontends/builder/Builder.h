@@ -88,7 +88,8 @@ public:
                   llvm::StringRef units) const;
   /// Call it before the work is done.
   void spend(int64_t steps) const {
-    if ((stepsLeft -= steps) < 0) refuseSteps();
+    stepsLeft -= steps;
+    if (stepsLeft < 0) refuseSteps();
   }
   /// The steps of a copy of the value, which are at least one.
   void spendOn(const Value &value) const { spend(value.bytes() / kBytesInStep); }

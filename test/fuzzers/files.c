@@ -29,7 +29,7 @@ static scheme schemes[SCHEMES] = {{.name = "ckks", .create = ckks_create},
 
 static hec_object *stored(const scheme *of, const char *name) {
   char path[PATH_MAX];
-  (void)snprintf(path, sizeof path, "%s/%s/%s", STORED, of->name, name);
+  (void)snprintf(path, sizeof path, "stored/%s/%s", of->name, name);
   hec_object *object = NULL;
   EXPECT_OK(hec_object_load(path, &object));
   return object;

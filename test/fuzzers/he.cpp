@@ -27,6 +27,7 @@ private:
 
 } // namespace
 
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it.
 extern "C" int LLVMFuzzerTestOneInput(const char *bytes, size_t size) {
   const auto [text, data] = llvm::StringRef(bytes, size).split('\0');
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
