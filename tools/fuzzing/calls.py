@@ -67,21 +67,48 @@ def calls_of(oracle: hec.Module, source: str, seed: int, word: int) -> Iterator[
 
 def run_here(module: hec.Module, call: Call) -> None:
     kernel = members_of(module[call.export])[call.member]
-    call.compare([words_of(result) for result in kernel(**call.operands)])
-
-    # Each result takes an operand of its size, whatever the ring.
-    operands = {
-        n: np.array(x) if isinstance(x, np.ndarray) else x for n, x in call.operands.items()
-    }
-    free = [x for name, x in operands.items() if isinstance(x, np.ndarray) and name[0] != "k"]
-    Random(call.round).shuffle(free)
-    out: list[Words | None] = []
-    for result in call.expected:
-        fits = (i for i, x in enumerate(free) if x.nbytes == result.nbytes)
-        index = next(fits, None)
-        out.append(
-            None if index is None else free.pop(index).view(result.dtype).reshape(result.shape)
-        )
+    results = kernel(**call.operands)
+    call.compare([words_of(result) for result in results])
+    if module.target == "cuda":
+        operands, out = _overlaid_on_device(kernel, call, results)
+    else:
+        operands, out = _overlaid(call)
     if any(each is not None for each in out):
         results = kernel(**operands, out=tuple(out))
         call.compare([words_of(result) for result in results], " where it lies over an operand")
+
+
+def _arrays_of(call: Call) -> list[str]:
+    """The operands that a result may overwrite, in an order that depends on the round."""
+    names = [n for n, x in call.operands.items() if isinstance(x, np.ndarray) and n[0] != "k"]
+    return Random(call.round).sample(names, len(names))
+
+
+def _overlaid(call: Call) -> tuple[dict[str, Any], list[Any]]:
+    """Each result takes an operand of its size, whatever the ring."""
+    operands, free = dict(call.operands), _arrays_of(call)
+    out: list[Any] = [None] * len(call.expected)
+    for index, result in enumerate(call.expected):
+        if name := next((each for each in free if operands[each].nbytes == result.nbytes), None):
+            free.remove(name)
+            operands[name] = operands[name].copy()
+            out[index] = operands[name].view(result.dtype).reshape(result.shape)
+    return operands, out
+
+
+def _overlaid_on_device(
+    kernel: hec.Kernel, call: Call, results: list[Any]
+) -> tuple[dict[str, Any], list[Any]]:
+    """Arrays would be copied apart, so each element takes an operand of its own type."""
+    operands, free = dict(call.operands), _arrays_of(call)
+    types = {name: each.annotation for name, each in inspect.signature(kernel).parameters.items()}
+    out: list[Any] = [None] * len(results)
+    for index, result in enumerate(results):
+        if not isinstance(result, hec.Poly):
+            continue
+        type = hec.ntt(result.ring) if result.ntt else result.ring
+        if name := next((each for each in free if types[each] == type), None):
+            free.remove(name)
+            value = result.ring(operands[name], ntt=result.ntt, word=result.word)
+            operands[name] = out[index] = value.to("cuda")
+    return operands, out
