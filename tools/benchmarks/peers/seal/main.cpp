@@ -111,7 +111,7 @@ struct Session {
     encryptor.encrypt_zero_symmetric(a);
     encryptor.encrypt_zero_symmetric(b);
     if (isCkks) {
-      seal::CKKSEncoder(context).encode(std::vector<double>{1e3, 2e3}, a.scale(), plain);
+      seal::CKKSEncoder(context).encode(std::vector<double>{1e7, 2e7}, a.scale(), plain);
     } else {
       plain.resize(request.degree);
       std::copy_n(randomRow(request.degree, request.plainModulus).begin(), request.degree,
