@@ -59,9 +59,16 @@ void BodyPrinter::printCudaKernelHead(Operation *op) {
                           spell(argument.getType()), isTable ? "table" : "item", text(argument));
   }
   // Asking for two blocks lets ptxas take up to 128 registers, where it would spill to stay at 64.
-  os << formatv("static __global__ void __launch_bounds__({0}, 2) {1}(\n    {2}) {{\n{3}",
-                numberOn(kernel, KernelDialect::kThreads), identifier("kernel_", kernel.getName()),
-                llvm::join(parameters, ",\n    "), pointers);
+  // Many passes on 64-bit words need more still.
+  constexpr size_t kMostBarriers = 6;
+  auto width = kernel->getAttrOfType<IntegerAttr>(KernelDialect::kWidth);
+  size_t barriers = 0;
+  kernel.walk([&](kernel::BarrierOp) { ++barriers; });
+  const int blocks = width && width.getInt() == 64 && barriers > kMostBarriers ? 1 : 2;
+  os << formatv("static __global__ void __launch_bounds__({0}, {1}) {2}(\n    {3}) {{\n{4}",
+                numberOn(kernel, KernelDialect::kThreads), blocks,
+                identifier("kernel_", kernel.getName()), llvm::join(parameters, ",\n    "),
+                pointers);
 }
 
 /// A constant that is added to the pointer, not to the index, becomes part of the instruction.
