@@ -28,7 +28,7 @@ def on_files(options: list[str], inputs: dict[str, int]) -> float:
         return min(times) * 1e3
 
 
-def measure(case: Case, target: str) -> list[float]:
+def measure(case: Case, target: str) -> list[str]:
     options = [case.program, *case.options(), f"--target={target}"]
     timed = [*options, f"--seconds={case.seconds}"]
     with tempfile.TemporaryDirectory() as empty:
@@ -39,16 +39,18 @@ def measure(case: Case, target: str) -> list[float]:
     request = [case.program, case.function, case.settings(), target, case.word, case.seconds]
     python = run(PYTHON, Path(__file__).with_name("python_call.py"), json.dumps(request), cwd=ROOT)
     files = [option for option in options if option != "--in-place"]
-    return [
+    times = [
         *[cold["load_ms"], one["load_ms"], one["context_ms"], function["prepare_ms"]],
         *[function["min_ms"], two["functions"][0]["min_ms"], float(python) * 1e3],
         on_files([*files, "--threads=1"], function["input_bytes"]),
     ]
+    memory = f"{one['peak_memory_bytes'] / 1e6:,.0f} MB"
+    return [*[duration(ms) if ms else "" for ms in times], memory]
 
 
 def print_interfaces(cases: list[Case], target: str) -> None:
     rows = []
     for index, case in enumerate(cases, 1):
         note(f"[{index}/{len(cases)}] {case.name}")
-        rows.append([case.name, *[duration(ms) if ms else "" for ms in measure(case, target)]])
-    print(markdown(HEADS, rows))
+        rows.append([case.name, *measure(case, target)])
+    print(markdown([*HEADS, "Peak memory"], rows))

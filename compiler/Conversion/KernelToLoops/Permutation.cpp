@@ -103,9 +103,12 @@ void LoopBuilder::emitPermute(kernel::PermuteOp op, const Position &tile, const 
                                     exponents.number(1U << turn * kOffsetBits));
     }
   // Entry i is the value at psi^(2 * reverse(i) + 1), and takes that at the g-th power.
+  auto halfExponentOf = [&](Value entry) {
+    return exponents.plusProduct(exponents.high(amount, 1), exponents.reversed(entry, bits),
+                                 amount);
+  };
   auto moveRun = [&](const Position &item, Value first) {
-    Value half =
-        exponents.plusProduct(exponents.high(amount, 1), exponents.reversed(first, bits), amount);
+    Value half = halfExponentOf(first);
     Value run = sourceAt(exponents.reversed(half, bits - runBits), runBits);
     if (!runBits) return store(load(from, run, type), to, address(to, task, item));
     Value entry = exponents.apply<arith::MulIOp>(exponents.high(half, bits - runBits), amount);
@@ -126,12 +129,25 @@ void LoopBuilder::emitPermute(kernel::PermuteOp op, const Position &tile, const 
     Value negative = toWord(exponents.low(exponents.high(exponent, bits), 1), type);
     store(negateIf(op, x, sub(zero(type), negative)), to, address(to, task, item));
   };
+  // Words are read out of order, so the CPU would not fetch them ahead by itself. A block of
+  // evaluations comes from one block; coefficients come from the whole row.
+  const unsigned block = machine.blockBits;
+  Value ahead;
+  Strides aheadStrides = from.strides;
+  if (!machine.hasThreads() && op.getKind() != Permutation::Shift && bits > block) {
+    ahead = mul(add(task, index(1)), from.pitch);
+    if (evaluations) {
+      Value next = add(offset(tile, natural), index(int64_t{1} << block));
+      Value source = exponents.reversed(
+          halfExponentOf(exponents.low(toWord(next, getI32Type()), bits)), bits - block);
+      ahead = add(sourceAt(source, block), mul(div(next, int64_t{1} << bits), from.pitch));
+      aheadStrides.truncate(block);
+      aheadStrides.resize(bits);
+    }
+  }
   auto move = [&](const Position &item) {
     Value position = toWord(offset(item, natural), getI32Type());
-    // A row is read out of order, so the CPU would not fetch it ahead by itself.
-    if (!machine.hasThreads() && op.getKind() != Permutation::Shift && bits > machine.blockBits)
-      memref::PrefetchOp::create(*this, from.buffer, address(from, add(task, index(1)), item),
-                                 /*isWrite=*/false, 2, /*isDataCache=*/true);
+    if (ahead) prefetch(from.buffer, add(ahead, offset(item, aheadStrides)));
     evaluations ? moveRun(item, position) : moveSigned(item, position);
   };
   if (machine.hasThreads()) return forEachItem(tile, inside, move);
