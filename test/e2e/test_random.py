@@ -22,7 +22,9 @@ def paths_in(summary):
 
 
 def test_every_target_matches_gmp(tmp_path):
-    summary = fuzz("--programs=120", "--size=10", "--fuel=4", "--degrees", 8, 64, 64, "--output", tmp_path)
+    summary = fuzz(
+        "--programs=120", "--size=10", "--fuel=4", "--degrees", 8, 64, 64, "--output", tmp_path
+    )
     assert paths_in(summary) == {"avx512", "avx512dq", "avx2", "c", "cuda", "hls"}
     assert "; 0 with their bounds" not in summary
 

@@ -35,7 +35,10 @@ assert masked(1, [2] + [0] * 15, [3] + [0] * 15).tolist()[0] == 6""",
     "batches = [blend.encrypt": """
 import distributed
 table = np.tile(np.eye(4), (25, 1))
-cluster = distributed.LocalCluster(1, processes=False, dashboard_address=None, host="127.0.0.1")
+cluster = distributed.LocalCluster(
+    n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None,
+    scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+)
 address = cluster.scheduler_address
 @@
 assert len(results) == len(batches)""",

@@ -14,6 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ELSEWHERE = {
     r"tools/(quickstart|check)": "it runs these tests",
     r"apt-get|python3 -m venv|env/bin/pip": "test_install.py",
+    r"(python )?tools/fuzz": "test_random.py and test/fuzzers, for a shorter time",
     r"(tools/)?gpu-check": "test_cuda.py::test_gpu_check_runs_emulated",
     r"vitis-run|.*--synthesize|HEC_HLS_INCLUDE=path": "test_hls.py, with mocks",
     r"cmake .*seal": "test_seal.py checks the kernel; the program needs SEAL's sources",
@@ -26,7 +27,7 @@ def blocks_of(page):
 
 def quick(command, shows_output):
     """The command with small sizes and short timings, on hardware that this machine has."""
-    if command.startswith("tools/bench"):
+    if re.match("(python )?tools/bench", command):
         return command + " --list"
     found = re.search(r"\bhec (\w+) (examples/\w+\.he)", command)
     if not found:

@@ -112,7 +112,8 @@ Panel StepBuilder::panelOf(Value residues, BasisAttr basis, Representative repre
   Panel panel = {.words = nullptr, .pieces = llvm::divideCeil(bits, mostBits), .pieceBits = 0};
   panel.pieceBits = llvm::divideCeil(bits, panel.pieces);
   Value &words = panels[{residues, static_cast<unsigned>(representative), panel.pieces}];
-  if ((panel.words = words)) return panel;
+  panel.words = words;
+  if (words) return panel;
 
   auto whole =
       kernel::ArrayType::ofLimbs(degree, source.getWordType(), panel.pieces * panel.pieceBits);
