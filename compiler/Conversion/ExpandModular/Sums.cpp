@@ -24,7 +24,8 @@ Value Expander::expandHalve(mod::HalveOp op) {
 Value Expander::expandReduce(mod::ReduceOp op) {
   Value x = op.getInput();
   unsigned bound = llvm::bit_ceil(op.getFrom());
-  if (bound > mostSubtracted()) {
+  // A conditional subtraction takes at most half a word's range, which 32 of 41 moduli are not.
+  if (bound > std::min(mostSubtracted(), modulus.getType().getHeadroom())) {
     x = low(x, high(word(0), x, modulus.getReciprocal()), negated());
     bound = 2;
   }
