@@ -121,6 +121,14 @@ bool RowPlan::keeps(Value value, BasisAttr basis) const {
 }
 
 bool RowPlan::endRehearsal(bool last) {
+  // The items that a rehearsal took out of arrays are gone, and new values may get their addresses.
+  DenseSet<Value> alive(llvm::from_range, function.getArguments());
+  for (Operation &op : function.front()) alive.insert_range(op.getResults());
+  for (auto key : llvm::to_vector(llvm::make_first_range(runs)))
+    if (!alive.contains(key.first)) runs.erase(key);
+  for (Value value : llvm::to_vector(llvm::make_first_range(mostBits)))
+    if (!alive.contains(value)) mostBits.erase(value);
+
   rehearsing = (grew || cutMore) && !last;
   if (rehearsing && cutMore) runs.clear();
   grew = cutMore = false;
