@@ -7,15 +7,12 @@ namespace hec {
 Expected<Device> Device::of(Library program, bool emulated) {
   Device device;
   program.bind(device.contextCreate, "hec_cuda_create");
-  program.bind(device.contextSetStream, "hec_cuda_set_stream");
   program.bind(device.message, "hec_cuda_message");
   program.bind(device.currentGpu, "hec_cuda_current");
   program.bind(device.memoryAllocate, "hec_cuda_allocate");
   program.bind(device.memoryFree, "hec_cuda_free");
   program.bind(device.memoryWipeAndFree, "hec_cuda_wipe_and_free");
   program.bind(device.memoryTransfer, "hec_cuda_transfer");
-  program.bind(device.streamCreate, "hec_cuda_stream_create");
-  program.bind(device.streamDestroy, "hec_cuda_stream_destroy");
   program.bind(device.streamSynchronize, "hec_cuda_synchronize");
   if (emulated) {
     program.bind(device.countsEnable, "hec_emulator_count");
@@ -48,12 +45,6 @@ Expected<DeviceMemory> Device::allocate(size_t bytes, bool secret) const {
 
 Error Device::transfer(void *to, const void *from, size_t bytes, hec_stream stream) const {
   return toError(memoryTransfer(stream, to, from, bytes));
-}
-
-Expected<Stream> Device::createStream() const {
-  hec_stream stream = nullptr;
-  if (Error error = toError(streamCreate(&stream))) return error;
-  return Stream(stream, [device = *this](hec_stream used) { device.streamDestroy(used); });
 }
 
 Error Device::synchronize(hec_stream stream) const { return toError(streamSynchronize(stream)); }

@@ -10,10 +10,9 @@
 
 namespace hec {
 
-/// Both keep the code that made them loaded. They serve every program of the process that runs on
+/// It keeps the code that made it loaded, and serves every program of the process that runs on
 /// the same GPU, or every program on the emulator.
 using DeviceMemory = std::shared_ptr<void>;
-using Stream = std::shared_ptr<CUstream_st>;
 
 /// cuda/device.h has the rules. A null stream is the default one.
 class Device {
@@ -28,7 +27,6 @@ public:
   /// Copies to, from or within the GPU after the work on `stream`, and waits.
   llvm::Error transfer(void *to, const void *from, size_t bytes, hec_stream stream = nullptr) const;
 
-  llvm::Expected<Stream> createStream() const;
   /// Waits for the work on `stream`. A fault within a kernel shows here.
   llvm::Error synchronize(hec_stream stream = nullptr) const;
 
@@ -44,15 +42,12 @@ private:
 
   Library library;
   decltype(&hec_cuda_create) contextCreate = nullptr;
-  decltype(&hec_cuda_set_stream) contextSetStream = nullptr;
   decltype(&hec_cuda_message) message = nullptr;
   decltype(&hec_cuda_current) currentGpu = nullptr;
   decltype(&hec_cuda_allocate) memoryAllocate = nullptr;
   decltype(&hec_cuda_free) memoryFree = nullptr;
   decltype(&hec_cuda_wipe_and_free) memoryWipeAndFree = nullptr;
   decltype(&hec_cuda_transfer) memoryTransfer = nullptr;
-  decltype(&hec_cuda_stream_create) streamCreate = nullptr;
-  decltype(&hec_cuda_stream_destroy) streamDestroy = nullptr;
   decltype(&hec_cuda_synchronize) streamSynchronize = nullptr;
   decltype(&hec_emulator_count) countsEnable = nullptr;
   decltype(&hec_emulator_counts) countsRead = nullptr;

@@ -62,11 +62,6 @@ Expected<Context> Context::clone() const {
   return Context(code, context);
 }
 
-Error Context::setStream(hec_stream stream) {
-  assert(code->gpu && "only a device has streams");
-  return code->toError(code->gpu->contextSetStream(handle.get(), stream));
-}
-
 Expected<PreparedKey> Context::prepare(size_t group, ArrayRef<const void *> keys) {
   assert(keys.size() + 1 == code->loaded->preparers[group].parameter_count);
   hec_key *key = nullptr;

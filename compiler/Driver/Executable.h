@@ -62,8 +62,6 @@ public:
 
   const Device *device() const { return code->device(); }
   Library library() const { return code->library; }
-  /// Where later calls to a device queue their work. At first it is the default stream.
-  llvm::Error setStream(hec_stream stream);
 
   llvm::Expected<PreparedKey> prepare(size_t group, llvm::ArrayRef<const void *> keys);
 
