@@ -12,6 +12,8 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace hec {
@@ -33,15 +35,13 @@ public:
     for (const auto &[path, text] : files) identity += path + text;
     libraries.push_back("-l" + part.library.str());
 
-    bool isWritten = false;
     for (const std::string &source : part.sources()) {
       CacheEntry entry = cache.entry({identity, source}, ".o");
       if (entry.read()) {
         objects.push_back(entry.path);
         continue;
       }
-      if (!std::exchange(isWritten, true))
-        if (Error error = writeFiles(files, folder.path())) return error;
+      if (Error error = write(files)) return error;
       start(source, flags, entry);
     }
     return Error::success();
@@ -52,7 +52,7 @@ public:
     FileSet files = source.data;
     addIncludes(files, files[name] = source.text);
     for (const std::string &text : make_second_range(source.data)) addIncludes(files, text);
-    if (Error error = writeFiles(files, folder.path())) return error;
+    if (Error error = write(files)) return error;
     // For a design, `flags` are those of its C++ files, and the host's side is plain C.
     const bool isDesign = source.variant == Variant::Hls;
     start(name, isDesign ? ArrayRef<std::string>() : flags, std::nullopt);
@@ -72,6 +72,12 @@ public:
   }
 
 private:
+  /// Each file only once, since a job may be reading a header that two parts share.
+  Error write(FileSet files) {
+    std::erase_if(files, [&](const auto &file) { return !written.insert(file.first).second; });
+    return writeFiles(files, folder.path());
+  }
+
   void start(StringRef source, std::vector<std::string> arguments,
              const std::optional<CacheEntry> &entry) {
     std::string path = joinPath(folder.path(), source), object = path + ".o";
@@ -87,6 +93,7 @@ private:
   const CCompiler &compiler;
   const Cache &cache;
   TemporaryFolder folder;
+  std::set<std::string> written;
   std::vector<std::string> objects, libraries;
   /// Each gives an error message, or nothing.
   std::vector<std::shared_future<std::string>> jobs;
